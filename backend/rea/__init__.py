@@ -1,0 +1,1 @@
+"""REA-Engine's server, data and language. Nothing here loads a model."""

@@ -1,0 +1,74 @@
+import hashlib
+import secrets
+from datetime import timedelta
+
+from sqlalchemy import delete, or_, select
+from sqlalchemy.orm import Session
+
+from rea.accounts.tables import Credential, CredentialKind, User
+from rea.db.columns import now
+from rea.errors import Conflict, Forbidden
+from rea.text import fold
+
+SESSION_LIFE = timedelta(days=30)
+
+
+def find_user(session: Session, name: str) -> User | None:
+    return session.scalar(select(User).where(User.name_key == fold(name)))
+
+
+def add_user(session: Session, *, name: str, password_hash: str, is_admin: bool) -> User:
+    if find_user(session, name):
+        raise Conflict(f"There is already a user called {name}.")
+    user = User(name=name, name_key=fold(name), password_hash=password_hash, is_admin=is_admin)
+    session.add(user)
+    session.flush()
+    return user
+
+
+def needs_setup(session: Session) -> bool:
+    return session.scalar(select(User.id).where(User.is_admin).limit(1)) is None
+
+
+def issue_setup(session: Session) -> str | None:
+    """The secret of a new set-up link, which replaces any earlier one. None once there is an admin."""
+    session.execute(delete(Credential).where(Credential.kind == CredentialKind.SETUP))
+    return issue(session, CredentialKind.SETUP) if needs_setup(session) else None
+
+
+def redeem_setup(session: Session, secret: str) -> None:
+    if not (revoke(session, CredentialKind.SETUP, secret) and needs_setup(session)):
+        raise Forbidden("This set-up link is used or out of date. Use the one that `rea serve` printed last.")
+
+
+def issue(session: Session, kind: CredentialKind, user: User | None = None) -> str:
+    secret = f"rea_{secrets.token_urlsafe(32)}"
+    expiry = now() + SESSION_LIFE if kind == CredentialKind.SESSION else None
+    session.add(
+        Credential(secret_hash=_digest(secret), kind=kind, user_id=user and user.id, expires_at=expiry)
+    )
+    return secret
+
+
+def revoke(session: Session, kind: CredentialKind, secret: str) -> bool:
+    query = delete(Credential).where(Credential.secret_hash == _digest(secret), Credential.kind == kind)
+    return session.scalar(query.returning(Credential.kind)) is not None
+
+
+def holder(session: Session, kind: CredentialKind, secret: str) -> User | None:
+    is_current = or_(Credential.expires_at.is_(None), Credential.expires_at > now())
+    query = (
+        select(User)
+        .join(Credential)
+        .where(Credential.secret_hash == _digest(secret), Credential.kind == kind)
+    )
+    return session.scalar(query.where(is_current))
+
+
+def forget_expired(session: Session) -> None:
+    session.execute(delete(Credential).where(Credential.expires_at < now()))
+
+
+def _digest(secret: str) -> str:
+    # A fast hash is enough: unlike a password, 256 random bits cannot be guessed.
+    return hashlib.sha256(secret.encode()).hexdigest()

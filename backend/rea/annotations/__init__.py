@@ -1,0 +1,1 @@
+"""Regions, expressions and the edits that change them."""

@@ -1,0 +1,59 @@
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Header, Query, Response
+from sqlalchemy import select
+
+from rea.annotations import edits
+from rea.annotations.schemas import EditCreate, EditRead, EditSaved, SheetRead, StaleEdit
+from rea.annotations.sheet import Sheet
+from rea.annotations.tables import Edit
+from rea.api.dependencies import CurrentUser, Db
+from rea.api.errors import problems
+from rea.db.database import require
+from rea.drafts import service as drafts
+from rea.errors import NotFound, TooLarge
+from rea.images.schemas import ImageRead
+from rea.images.tables import Image
+from rea.terms import Id
+
+router = APIRouter(tags=["annotations"], responses=problems(NotFound))
+
+
+@router.get("/images/{image_id}", response_model=SheetRead, responses={304: {}})
+def read_sheet(
+    image_id: Id, db: Db, response: Response, if_none_match: Annotated[str | None, Header()] = None
+) -> SheetRead | Response:
+    """The image with its regions and expressions, rejected ones too."""
+    with db.read() as session:
+        image = require(session, Image, image_id)
+        tag = f'"{image.created_at.timestamp()}-{image.revision}-{image.drafting}"'
+        if tag == if_none_match:
+            return Response(status_code=304, headers={"ETag": tag})
+        response.headers["ETag"] = tag
+        return Sheet.load(session, image_id, outlines=True).read()
+
+
+@router.put("/images/{image_id}/edits/{edit_id}", responses={409: {"model": StaleEdit}, **problems(TooLarge)})
+def save_edit(image_id: Id, edit_id: UUID, form: EditCreate, db: Db, user: CurrentUser) -> EditSaved:
+    """Applies one gesture whole, unless someone changed the same fields first. Sending it again is safe."""
+    with db.write() as session:
+        sheet = Sheet.load(session, image_id, lock=True)
+        edit = edits.apply(sheet, edit_id, form.changes, by=user)
+        drafts.follow_edit(sheet, edit)
+        return EditSaved(
+            edit=EditRead.model_validate(edit),
+            image=ImageRead.model_validate(sheet.image),
+            expressions=sheet.read_expressions(),
+        )
+
+
+@router.get("/images/{image_id}/edits")
+def list_edits(
+    image_id: Id, db: Db, offset: Id = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 100
+) -> list[EditRead]:
+    """The image's history, newest first."""
+    with db.read() as session:
+        require(session, Image, image_id)
+        query = select(Edit).where(Edit.image_id == image_id).order_by(Edit.revision.desc())
+        return [EditRead.model_validate(edit) for edit in session.scalars(query.offset(offset).limit(limit))]

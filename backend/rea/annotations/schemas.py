@@ -1,0 +1,146 @@
+from datetime import datetime
+from typing import Annotated, Literal, Self, TypedDict
+from uuid import UUID
+
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator, with_config
+
+from rea import limits
+from rea.geometry.box import Box, Outline
+from rea.images.schemas import ImageRead
+from rea.terms import Id, Input, Origin, Output, Status
+from rea.text import Sentence
+
+
+def _distinct(ids: list[UUID]) -> list[UUID]:
+    if len(set(ids)) < len(ids):
+        raise ValueError("must not name a region twice")
+    return ids
+
+
+@with_config(ConfigDict(extra="forbid"))
+class RegionFields(TypedDict, total=False):
+    category_id: Id
+    box: Box
+    status: Status
+    is_ignore: bool
+    merged_into: UUID | None
+
+
+@with_config(ConfigDict(extra="forbid"))
+class ExpressionFields(TypedDict, total=False):
+    text: Sentence
+    target_ids: Annotated[list[UUID], AfterValidator(_distinct)]
+    status: Status
+    confirmed: list[Annotated[str, StringConstraints(pattern=r"^[a-z_]{1,20}:[0-9a-f-]{0,36}$")]]
+
+
+@with_config(ConfigDict(extra="forbid"))
+class ImageFields(TypedDict):
+    complete_category_ids: Annotated[list[Id], AfterValidator(lambda ids: sorted(set(ids)))]
+
+
+class RowChange[Fields: (RegionFields, ExpressionFields)](Input):
+    """`before` is null where the change creates, and `after` where it removes."""
+
+    id: UUID
+    before: Fields | None
+    after: Fields | None
+
+    @model_validator(mode="after")
+    def _can_be_undone(self) -> Self:
+        if self.before is None and self.after is None:
+            raise ValueError("a change needs a before or an after")
+        if self.before is not None and self.after is not None and self.before.keys() != self.after.keys():
+            raise ValueError("before and after must hold the same fields")
+        return self
+
+
+class RegionChange(RowChange[RegionFields]):
+    kind: Literal["region"]
+
+
+class ExpressionChange(RowChange[ExpressionFields]):
+    kind: Literal["expression"]
+
+
+class ImageChange(Input):
+    kind: Literal["image"]
+    before: ImageFields
+    after: ImageFields
+
+
+type Change = Annotated[RegionChange | ExpressionChange | ImageChange, Field(discriminator="kind")]
+
+
+class EditCreate(Input):
+    changes: Annotated[list[Change], Field(min_length=1, max_length=2 * limits.REGIONS_PER_IMAGE)]
+
+
+class EditRead(Output):
+    id: UUID
+    author_name: str
+    created_at: datetime
+    changes: list[Change]
+
+
+class Flag(Output):
+    """Why a sentence is in doubt."""
+
+    reason: str
+    region_ids: list[UUID] = Field(description="The rivals or landmarks at fault.")
+    objections: list[str] = Field(
+        description="Add these to the expression's `confirmed` to overrule the flag."
+    )
+    needs_target: bool = Field(description="A target is gone. No confirmation helps until it has another.")
+    is_provisional: bool = Field(description="A box has moved, and its colour is still being measured.")
+
+
+class RegionRead(Output):
+    kind: Literal["region"] = "region"
+    id: UUID
+    category_id: int
+    box: Box
+    status: Status
+    is_ignore: bool
+    merged_into: UUID | None
+    origin: Origin
+    made_by: str
+    score: float | None
+    outline: Outline | None
+
+
+class ExpressionRead(Output):
+    kind: Literal["expression"] = "expression"
+    id: UUID
+    text: str
+    target_ids: list[UUID]
+    status: Status
+    confirmed: list[str]
+    origin: Origin
+    made_by: str
+    is_checked: bool = Field(description="It has a meaning, which is evaluated again after every edit.")
+    landmark_ids: list[UUID]
+    flag: Flag | None
+
+
+class SheetRead(Output):
+    """An image with everything on it."""
+
+    image: ImageRead
+    regions: list[RegionRead]
+    expressions: list[ExpressionRead]
+
+
+class EditSaved(Output):
+    """The edit as recorded, with what it changed beyond its own fields: counts and flags."""
+
+    edit: EditRead
+    image: ImageRead
+    expressions: list[ExpressionRead]
+
+
+class StaleEdit(Output):
+    detail: str
+    current: list[RegionRead | ExpressionRead] = Field(
+        default=[], description="The newer values that it met."
+    )

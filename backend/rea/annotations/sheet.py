@@ -1,0 +1,154 @@
+"""An image with its regions and expressions: the unit that is loaded, locked and checked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+from uuid import UUID
+
+from sqlalchemy import inspect, select
+from sqlalchemy.orm import Session, undefer
+
+from rea.annotations.schemas import ExpressionRead, RegionRead, SheetRead
+from rea.annotations.tables import Annotation, Expression, Presence, Region
+from rea.db.database import require
+from rea.geometry.overlap import SAME_OBJECT, overlaps
+from rea.images.schemas import ImageRead
+from rea.images.tables import Image
+from rea.language.scene import Scene, Thing
+from rea.language.vocabulary import Vocabulary
+from rea.projects import service as projects
+from rea.terms import Status
+
+
+@dataclass
+class Sheet:
+    session: Session
+    image: Image
+    vocabulary: Vocabulary
+    regions: dict[UUID, Region]  # All but replaced drafts, oldest first.
+    expressions: dict[UUID, Expression]
+
+    @classmethod
+    def load(cls, session: Session, image_id: int, *, lock: bool = False, outlines: bool = False) -> Self:
+        """Every writer takes the lock, which makes check-then-write atomic on PostgreSQL."""
+        image = require(session, Image, image_id, undefer("*"), lock=lock)
+
+        def rows[Row: Annotation](table: type[Row]) -> dict[UUID, Row]:
+            kept = table.presence.in_([Presence.LIVE, Presence.REMOVED])
+            query = select(table).where(table.image_id == image_id, kept).order_by(table.created_at, table.id)
+            return {
+                row.id: row for row in session.scalars(query.options(undefer("*")) if outlines else query)
+            }
+
+        return cls(
+            session, image, projects.vocabulary(session, image.project_id), rows(Region), rows(Expression)
+        )
+
+    def add(self, row: Region | Expression) -> None:
+        # Column defaults would come only with a flush, and the checks read these rows before that.
+        for column in inspect(type(row)).columns:
+            if column.default is not None and getattr(row, column.key) is None:
+                default = column.default.arg  # type: ignore[attr-defined]
+                setattr(row, column.key, default(None) if callable(default) else default)
+        row.image_id = self.image.id
+        self.session.add(row)
+        if isinstance(row, Region):
+            self.regions[row.id] = row
+        else:
+            self.expressions[row.id] = row
+
+    @property
+    def standing_regions(self) -> list[Region]:
+        return [region for region in self.regions.values() if region.stands]
+
+    @property
+    def standing_expressions(self) -> list[Expression]:
+        return [expression for expression in self.expressions.values() if expression.stands]
+
+    @property
+    def complete(self) -> frozenset[int]:
+        """The categories that are marked complete, and have no draft waiting for a verdict."""
+        undecided = {
+            region.category_id for region in self.standing_regions if region.status == Status.PROPOSED
+        }
+        return frozenset(self.image.complete_category_ids) - undecided
+
+    def keeper_of(self, region_id: UUID) -> UUID:
+        """The region that this one was merged into, through any number of merges; else itself."""
+        while (region := self.regions.get(region_id)) and region.merged_into:
+            region_id = region.merged_into
+        return region_id
+
+    def replaceable_regions(self) -> list[Region]:
+        """Draft regions on which no person's sentence or merge leans."""
+        spoken = (expression for expression in self.expressions.values() if not expression.is_draft)
+        needed = {*[*expression.target_ids, *expression.landmark_ids] for expression in spoken}
+        needed |= {region.merged_into for region in self.regions.values() if region.merged_into}
+        return [region for region in self.standing_regions if region.is_draft and region.id not in needed]
+
+    def replace(self, rows: Iterable[Annotation]) -> None:
+        """Sets drafts aside, and with them the draft sentences that are about them."""
+        gone = set()
+        for row in rows:
+            row.presence = Presence.REPLACED
+            gone.add(row.id)
+        for expression in self.standing_expressions:
+            if expression.is_draft and not gone.isdisjoint(
+                [*expression.target_ids, *expression.landmark_ids]
+            ):
+                expression.presence = Presence.REPLACED
+
+    def replace_drafts_under(self, regions: Iterable[Region]) -> None:
+        """A draft of an object that now has a better region would be a duplicate."""
+        better = [region for region in regions if not region.is_ignore]
+        drafts = self.replaceable_regions()
+        pairs = overlaps([draft.box for draft in drafts], [region.box for region in better], SAME_OBJECT)
+        self.replace(
+            drafts[i]
+            for i, j, _ in pairs
+            if drafts[i] is not better[j]
+            and self.vocabulary.confusable(drafts[i].category_id, better[j].category_id)
+        )
+
+    def scene(self) -> Scene:
+        things = [self._thing(region) for region in self.standing_regions]
+        complete = self.complete
+        return Scene(
+            self.image.width,
+            self.image.height,
+            things + self._weak_things(complete),
+            self.image.patches or (),
+            self.image.is_top_down,
+            complete,
+        )
+
+    def read(self) -> SheetRead:
+        live = (region for region in self.regions.values() if region.presence == Presence.LIVE)
+        regions = [RegionRead.model_validate(region) for region in live]
+        return SheetRead(
+            image=ImageRead.model_validate(self.image), regions=regions, expressions=self.read_expressions()
+        )
+
+    def read_expressions(self) -> list[ExpressionRead]:
+        live = (row for row in self.expressions.values() if row.presence == Presence.LIVE)
+        return [ExpressionRead.model_validate(expression) for expression in live]
+
+    def _thing(self, region: Region) -> Thing:
+        if region.is_ignore:
+            return Thing(region.id, region.box, is_area=True)
+        resembles, score = self.vocabulary.look_alikes(region.category_id), 1.0
+        if region.status == Status.PROPOSED:
+            resembles, score = resembles.union(region.runners_up), region.score or score
+        return Thing(region.id, region.box, region.category_id, resembles, region.colours or {}, score=score)
+
+    def _weak_things(self, complete: frozenset[int]) -> list[Thing]:
+        """A weak detection stops being a rival once a person has said what is, or is not, there."""
+        weak = [found.thing for found in self.image.weak if not found.category_ids <= complete]
+        judged = [
+            region
+            for region in self.regions.values()
+            if region.presence == Presence.LIVE and region.status != Status.PROPOSED and not region.is_ignore
+        ]
+        pairs = overlaps([thing.box for thing in weak], [region.box for region in judged], SAME_OBJECT)
+        settled = {i for i, j, _ in pairs if judged[j].category_id in weak[i].resembles}
+        return [thing for i, thing in enumerate(weak) if i not in settled]

@@ -1,0 +1,142 @@
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum, auto
+from uuid import UUID, uuid7
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from rea.annotations.schemas import Change, Flag
+from rea.db.columns import Base, Json, now
+from rea.geometry.box import Box, Outline
+from rea.language.meaning import Meaning
+from rea.language.scene import Colours
+from rea.language.wording import Span
+from rea.terms import Origin, Status
+
+
+class Presence(StrEnum):
+    LIVE = auto()
+    # A draft is never changed, only replaced. A verdict on what a referee was shown brings it back.
+    REPLACED = auto()
+    REMOVED = auto()  # By a person, as a rule by undoing its creation.
+
+
+class Annotation(Base):
+    """What regions and expressions share."""
+
+    __abstract__ = True
+
+    id: Mapped[UUID] = mapped_column(primary_key=True, default=uuid7)
+    image_id: Mapped[int] = mapped_column(ForeignKey("images.id"))
+    presence: Mapped[Presence] = mapped_column(default=Presence.LIVE)
+    status: Mapped[Status]
+    origin: Mapped[Origin]
+    made_by: Mapped[str]  # The model, label file or person.
+    source_key: Mapped[str | None]  # What it was in the label file, so that it is imported only once.
+    touched: Mapped[bool] = mapped_column(default=False)  # By a person.
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def is_draft(self) -> bool:
+        """Only these may be replaced by a model's newer work."""
+        return self.origin == Origin.MODEL and not self.touched
+
+    @property
+    def stands(self) -> bool:
+        return self.presence == Presence.LIVE and self.status != Status.REJECTED
+
+
+@dataclass(frozen=True, slots=True)
+class Paint:
+    """Colours, and the box that they were measured in."""
+
+    box: Box
+    colours: Colours
+
+
+class Region(Annotation):
+    __tablename__ = "regions"
+    __table_args__ = (Index(None, "image_id", "presence"),)
+
+    category_id: Mapped[int] = mapped_column(ForeignKey("categories.id"), index=True)
+    cx: Mapped[float]
+    cy: Mapped[float]
+    w: Mapped[float]
+    h: Mapped[float]
+    angle: Mapped[float]
+    is_ignore: Mapped[bool] = mapped_column(default=False)
+    merged_into: Mapped[UUID | None]  # A rejection with this is a duplicate; without, "no such object".
+
+    score: Mapped[float | None]
+    runners_up: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)  # The model's other guesses.
+    source_box: Mapped[Box] = mapped_column(Json(Box))  # As first made.
+    source_outline: Mapped[Outline | None] = mapped_column(Json(Outline), deferred=True)
+    paint: Mapped[Paint | None] = mapped_column(Json(Paint))
+
+    @property
+    def box(self) -> Box:
+        return Box(self.cx, self.cy, self.w, self.h, self.angle)
+
+    @box.setter
+    def box(self, box: Box) -> None:
+        self.cx, self.cy, self.w, self.h, self.angle = box.cx, box.cy, box.w, box.h, box.angle
+
+    @property
+    def outline(self) -> Outline | None:
+        """Gone once the box has been corrected, and back if that is undone."""
+        return self.source_outline if self.box == self.source_box else None
+
+    @property
+    def colours(self) -> Colours | None:
+        """None until the box has been measured where it now is."""
+        return self.paint.colours if self.paint and self.paint.box == self.box else None
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What came with a sentence. It holds for as long as the text is unchanged."""
+
+    text: str
+    target_span: Span | None = None
+    meaning: Meaning | None = None
+
+
+class Expression(Annotation):
+    __tablename__ = "expressions"
+    __table_args__ = (Index(None, "image_id", "presence"),)
+
+    text: Mapped[str]
+    target_ids: Mapped[list[UUID]] = mapped_column(Json(list[UUID]))
+    confirmed: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Overruled objections.
+    source: Mapped[Source] = mapped_column(Json(Source))
+    flag: Mapped[Flag | None] = mapped_column(Json(Flag))
+
+    @property
+    def meaning(self) -> Meaning | None:
+        return self.source.meaning if self.text == self.source.text else None
+
+    @property
+    def target_span(self) -> Span | None:
+        return self.source.target_span if self.text == self.source.text else None
+
+    @property
+    def is_checked(self) -> bool:
+        return self.meaning is not None
+
+    @property
+    def landmark_ids(self) -> list[UUID]:
+        return [landmark.region_id for landmark in self.meaning.landmarks] if self.meaning else []
+
+
+class Edit(Base):
+    __tablename__ = "edits"
+    __table_args__ = (Index(None, "image_id", "revision"),)
+
+    id: Mapped[UUID] = mapped_column(primary_key=True)
+    image_id: Mapped[int] = mapped_column(ForeignKey("images.id"))
+    revision: Mapped[int]  # The image's, after this edit.
+    author_id: Mapped[UUID] = mapped_column(ForeignKey("users.id"), index=True)
+    author_name: Mapped[str]
+    changes: Mapped[list[Change]] = mapped_column(Json(list[Change]))
+    created_at: Mapped[datetime] = mapped_column(default=now)

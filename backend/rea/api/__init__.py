@@ -1,0 +1,1 @@
+"""The HTTP application: assembly, guard, errors and dependencies."""

@@ -1,0 +1,70 @@
+"""Assembles the features' routes and the front end."""
+
+from importlib.metadata import version
+from typing import Literal
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.security import HTTPBearer
+from sqlalchemy import select
+from starlette.middleware.gzip import GZipMiddleware
+
+from rea.accounts import routes as accounts
+from rea.annotations import routes as annotations
+from rea.api.dependencies import Db
+from rea.api.errors import handle_errors, problems
+from rea.api.guard import Guard
+from rea.config import bundled
+from rea.datasets import routes as datasets
+from rea.drafts import routes as drafts
+from rea.errors import Invalid, Unauthenticated, Unavailable
+from rea.images import routes as images
+from rea.installation import Installation
+from rea.jobs import routes as jobs
+from rea.projects import routes as projects
+from rea.review import routes as review
+from rea.terms import Output
+
+
+class Health(Output):
+    status: Literal["ok"] = "ok"
+
+
+def read_health(db: Db) -> Health:
+    with db.read() as session:
+        session.execute(select(1))
+    return Health()
+
+
+def create_api() -> FastAPI:
+    """The routes alone, which is enough for the OpenAPI document."""
+    api = APIRouter(
+        prefix="/api",
+        dependencies=[Depends(HTTPBearer(auto_error=False))],  # Documents what the guard enforces.
+        responses=problems(Unauthenticated, Invalid, Unavailable),
+    )
+    api.get("/health", tags=["health"])(read_health)
+    for feature in (accounts, projects, images, annotations, review, drafts, datasets, jobs):
+        api.include_router(feature.router)
+    app = FastAPI(
+        title="REA-Engine",
+        version=version("rea-engine"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # Those pages load scripts from other hosts.
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.include_router(api)
+    handle_errors(app)
+    return app
+
+
+def create_app(installation: Installation) -> FastAPI:
+    frontend = bundled("frontend/dist")
+    if not (frontend / "index.html").exists():
+        raise Unavailable("The front end is not built. Run `make setup` in the checkout.")
+    app = create_api()
+    app.state.installation = installation
+    app.frontend("/", directory=frontend, fallback="index.html")
+    app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=3)
+    app.add_middleware(Guard, db=installation.db)
+    return app

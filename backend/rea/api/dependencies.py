@@ -1,0 +1,33 @@
+"""What handlers ask for. None holds a transaction: that would starve the thread pool."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from rea.accounts.tables import User
+from rea.db.database import Database
+from rea.installation import Installation
+from rea.storage.files import Storage
+
+
+async def _installation(request: Request) -> Installation:
+    installation: Installation = request.app.state.installation
+    return installation
+
+
+async def _db(request: Request) -> Database:
+    return (await _installation(request)).db
+
+
+async def _storage(request: Request) -> Storage:
+    return (await _installation(request)).storage
+
+
+async def _user(request: Request) -> User:
+    user: User = request.state.user  # The guard has let no one else this far.
+    return user
+
+
+Db = Annotated[Database, Depends(_db)]
+Files = Annotated[Storage, Depends(_storage)]
+CurrentUser = Annotated[User, Depends(_user)]

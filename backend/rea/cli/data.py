@@ -1,0 +1,114 @@
+import hashlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+lazy from rea.cli.terminal import checked_name, showing_progress
+lazy from rea.datasets import exporting, importing
+lazy from rea.db.database import require
+lazy from rea.drafts import service as drafts
+lazy from rea.installation import Installation
+lazy from rea.projects import service as projects
+lazy from rea.projects.tables import Project
+lazy from rea.terms import Status
+lazy from rea_worker import drafting
+lazy from rea_worker.models.stock import StockModels
+
+commands = typer.Typer()
+
+FormatOption = Annotated[
+    Literal["coco"], typer.Option("--format", case_sensitive=False, help="The label format.")
+]
+
+
+@commands.command("import")
+def import_(
+    project: Annotated[str, typer.Argument(help="Created if it is missing.")],
+    path: Annotated[Path, typer.Argument(exists=True, help="A folder, a zip, an image or a label file.")],
+    _format: FormatOption = "coco",
+    images: Annotated[Path | None, typer.Option(exists=True, help="Where the labels' images are.")] = None,
+    status: Annotated[
+        Literal["accepted", "proposed"], typer.Option(help="What labels come in as.")
+    ] = "accepted",
+) -> None:
+    """Import images and labels. A running server then drafts them."""
+    with Installation.open() as installation, showing_progress(installation.db) as task:
+        project_id = _project(installation, project)
+        options = importing.Options(images_from=images, status=Status(status))
+        report = importing.import_path(task, installation.storage, project_id, path, options)
+    print(report)
+    _finish(report.problems)
+
+
+@commands.command()
+def export(
+    project: str,
+    out: Annotated[Path, typer.Option(help="A file; with images a folder; a zip if it ends in .zip.")],
+    _format: FormatOption = "coco",
+    include_proposed: Annotated[
+        bool, typer.Option("--include-proposed", help="Add drafts, and all images.")
+    ] = False,
+    complete_only: Annotated[
+        bool, typer.Option("--complete-only", help="Only images marked complete.")
+    ] = False,
+    with_images: Annotated[
+        bool, typer.Option("--with-images", help="Add the pixels, without camera tags.")
+    ] = False,
+) -> None:
+    """Write a project's accepted work."""
+    with Installation.open() as installation:
+        with installation.db.read() as session:
+            project_id = projects.named(session, checked_name(project, "project")).id
+        options = exporting.Options(include_proposed, complete_only, with_images)
+        summary = exporting.export(installation.db, installation.storage, project_id, out, options)
+    print(f"Wrote {out}: {summary}")
+
+
+@commands.command()
+def run(
+    images: Annotated[Path, typer.Argument(exists=True, help="A folder, a zip or an image.")],
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The COCO file to write.")],
+    project: Annotated[
+        str | None, typer.Option(help="Where to keep the work. By default, one for this folder.")
+    ] = None,
+    categories: Annotated[str, typer.Option(metavar="A,B,C", help="Added to the project's own.")] = "",
+    _model: Annotated[
+        Literal["stock"], typer.Option("--model", help="The model that proposes boxes.")
+    ] = "stock",
+) -> None:
+    """Draft boxes and sentences for images, without a browser."""
+    names = [checked_name(name, "category") for name in categories.split(",") if name.strip()]
+    # The same command finds its earlier work, and another folder called `images` does not.
+    signature = hashlib.sha256(repr((images.resolve(), sorted(names))).encode()).hexdigest()[:8]
+    with Installation.open() as installation, showing_progress(installation.db) as task:
+        project_id = _project(installation, project or f"{images.resolve().name[:80]} {signature}", names)
+        options = importing.Options(labels=False, draft=False)
+        report = importing.import_path(task, installation.storage, project_id, images, options)
+        image_ids = set(report.image_ids.values())
+        models = StockModels(installation.settings)
+        failures = drafting.draft_images(task, installation.storage, models, sorted(image_ids))
+        selection = exporting.Options(include_proposed=True, image_ids=image_ids)
+        summary = exporting.export(installation.db, installation.storage, project_id, out, selection)
+    print(f"Wrote {out}: {summary}")
+    _finish([*report.problems, *failures])
+
+
+def _project(installation: Installation, name: str, categories: Sequence[str] = ()) -> int:
+    """A new one starts with no categories but these: it takes its labels' own, or else the aerial ones."""
+    name = checked_name(name, "project")
+    with installation.db.write() as session:
+        found = projects.find(session, name) or projects.create(session, name)
+        project = require(session, Project, found.id, lock=True)
+        with drafts.following_changes(session, project):
+            projects.ensure_categories(session, project, categories)
+        return project.id
+
+
+def _finish(problems: Sequence[object]) -> None:
+    for problem in problems:
+        print(problem, file=sys.stderr)
+    if problems:
+        raise typer.Exit(1)

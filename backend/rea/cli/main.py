@@ -1,0 +1,27 @@
+import logging
+import sys
+
+import typer
+
+from rea.cli import accounts, data, processes
+from rea.errors import ReaError
+
+app = typer.Typer(
+    help="Turns drone and satellite images into boxes, each with a sentence that picks it out.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(processes.commands)
+app.add_typer(data.commands)
+app.add_typer(accounts.users, name="user")
+app.add_typer(accounts.tokens, name="token")
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    try:
+        app(prog_name="rea")
+    except (ReaError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,35 @@
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rea.runtime.roles import Role
+lazy from rea.installation import Installation
+lazy from rea.runtime import secrets, server
+lazy from rea_worker import app as worker_app
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    workers: Annotated[bool, typer.Option(help="Turn off where workers run as services.")] = True,
+) -> None:
+    """Start the web application and its workers. Ctrl-C stops them all."""
+    with Installation.open() as installation:
+        server.serve(installation, host, port, workers=workers, say=partial(print, flush=True))
+
+
+@commands.command()
+def worker(role: Role, supervised: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
+    """Run one background process by itself. `rea serve` starts one of each."""
+    worker_app.run(role, supervised=supervised)
+
+
+@commands.command("secrets")
+def make_secrets(folder: Path, postgres: str = "postgres:5432", redis: str = "redis:6379") -> None:
+    """Write passwords and URLs for PostgreSQL and Redis into a folder, for REA_SECRETS_DIR."""
+    secrets.write_secrets(folder, postgres=postgres, redis=redis)

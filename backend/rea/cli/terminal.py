@@ -1,0 +1,48 @@
+"""What commands share: checked names, and a progress bar in place of a job."""
+
+from collections.abc import Generator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter, ValidationError
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+from sqlalchemy.orm import Session
+
+from rea.db.database import Database
+from rea.errors import Invalid, explain
+from rea.text import Name
+
+
+def checked_name(text: str, what: str) -> str:
+    try:
+        return TypeAdapter[str](Name).validate_python(text)
+    except ValidationError as error:
+        raise Invalid(f"The {what}'s name will not do: {explain(error.errors())}.") from error
+
+
+@dataclass(frozen=True)
+class TerminalTask:
+    db: Database
+    bar: Progress
+    row: TaskID
+
+    def write(self) -> AbstractContextManager[Session]:
+        return self.db.write()
+
+    def report(self, message: str, done: int | None = None, total: int | None = None) -> None:
+        self.bar.update(self.row, description=message, completed=done, total=total)
+
+
+@contextmanager
+def showing_progress(db: Database) -> Generator[TerminalTask]:
+    """On standard error, and only where that is a terminal."""
+    console = Console(stderr=True)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+    )
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        yield TerminalTask(db, bar, bar.add_task("Starting", total=None))

@@ -1,0 +1,1 @@
+"""Whole data sets in and out: imports, exports and the sample."""

@@ -1,0 +1,1 @@
+"""One way to use SQLite and PostgreSQL."""

@@ -1,0 +1,94 @@
+"""Transactions. The entry point opens one, services never commit, and nothing slow runs inside."""
+
+import threading
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, contextmanager
+from sqlite3 import Connection as SqliteConnection
+
+from filelock import FileLock
+from sqlalchemy import Connection, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session
+from sqlalchemy.orm.interfaces import ORMOption
+
+from rea.db.columns import Base
+from rea.errors import Invalid, NotFound
+
+
+class Database:
+    def __init__(self, url: str, *, after_commit: Callable[[Session], None]) -> None:
+        self._after_commit = after_commit
+        try:
+            address = make_url(url)
+        except ArgumentError as error:
+            raise Invalid(
+                "REA_DATABASE_URL is not a URL such as postgresql://user:word@host/name."
+            ) from error
+        self.is_sqlite = address.get_backend_name() == "sqlite"
+        self._thread_lock = threading.Lock()
+        if self.is_sqlite:
+            self.engine = create_engine(address, pool_size=10, max_overflow=-1)
+            self._file_lock = FileLock(f"{address.database}.lock", poll_interval=0.002)
+            event.listen(self.engine, "connect", _configure_sqlite)
+            event.listen(self.engine, "begin", _begin_sqlite)
+            self._reader = self.engine
+        elif address.get_backend_name() in {"postgresql", "postgres"}:
+            address = address.set(drivername="postgresql+psycopg")
+            self.engine = create_engine(address, pool_size=10, max_overflow=30, pool_pre_ping=True)
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+        else:
+            raise Invalid("REA_DATABASE_URL must name a PostgreSQL or a SQLite database.")
+        self._writer = self.engine.execution_options(writes=True)
+
+    @contextmanager
+    def read(self) -> Generator[Session]:
+        """One unchanging view of the data."""
+        with Session(self._reader) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Generator[Session]:
+        """Commits when the block ends, or rolls back if it raises. Never nest it."""
+        with self.writers_turn(), Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+        self._after_commit(session)
+
+    @contextmanager
+    def writers_turn(self) -> Generator[None]:
+        """SQLite has one writer, and its own waiting sleeps far longer than a queue on locks does."""
+        with ExitStack() as locks:
+            if self.is_sqlite:
+                locks.enter_context(self._thread_lock)
+                locks.enter_context(self._file_lock)
+            yield
+
+
+def require[Row: Base](
+    session: Session, table: type[Row], key: object, *options: ORMOption, lock: bool = False
+) -> Row:
+    """The row with this key. With `lock`, other writers of it wait until the transaction ends."""
+    # FOR NO KEY UPDATE: it leaves others free to insert rows that refer to this one.
+    mode = {"key_share": True, "of": table} if lock else None
+    row = session.get(table, key, with_for_update=mode, populate_existing=lock, options=options)
+    if row is None:
+        raise NotFound(f"There is no {table.__name__.lower()} {key}.")
+    return row
+
+
+def upsert(session: Session, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that has the `on_conflict_*` clauses."""
+    return (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+
+
+def _configure_sqlite(connection: SqliteConnection, _record: object) -> None:
+    connection.isolation_level = None
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON", "synchronous=FULL"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A transaction that reads and then writes fails at once under a plain BEGIN, whatever the timeout.
+    connection.exec_driver_sql(
+        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN"
+    )

@@ -1,0 +1,1 @@
+"""Stores what the models and the composer propose, around people's work."""

@@ -1,0 +1,69 @@
+"""Stores proposed regions. A person's work is never touched, and what they turned down never returns."""
+
+from rea import limits
+from rea.annotations.sheet import Sheet
+from rea.annotations.tables import Paint, Presence, Region
+from rea.drafts.proposal import Proposal, ProposedRegion
+from rea.geometry.overlap import SAME_OBJECT, overlaps
+from rea.terms import Origin, Status
+
+_SAME_DRAFT = 0.9  # IoU at which a box is the draft that it was, whatever a person has since called it.
+
+
+def store(sheet: Sheet, proposal: Proposal) -> None:
+    """The sheet must be locked. Storing the same proposal again changes nothing."""
+    old = {(region.category_id, region.box): region for region in sheet.replaceable_regions()}
+    replaceable = set(sheet.replaceable_regions())
+    settled = [r for r in sheet.regions.values() if r not in replaceable and r.presence != Presence.REPLACED]
+    room = limits.REGIONS_PER_IMAGE - len(settled)
+
+    for found in _unsettled(sheet, proposal, settled)[: max(room, 0)]:
+        if same := old.pop((found.category_id, found.box), None):
+            replaceable.remove(same)
+        else:
+            sheet.add(_region(found))
+    sheet.replace(replaceable)
+    sheet.image.weak = list(proposal.weak)
+
+
+def _unsettled(sheet: Sheet, proposal: Proposal, settled: list[Region]) -> list[ProposedRegion]:
+    open_categories = sheet.vocabulary.terms.keys() - sheet.complete
+    found = [region for region in proposal.regions if region.category_id in open_categories]
+    boxes = [region.box for region in found]
+    # What a person drew and took back says nothing about the image.
+    settled = [
+        region for region in settled if region.presence == Presence.LIVE or region.origin != Origin.PERSON
+    ]
+    known = {
+        i
+        for others in ([region.box for region in settled], [region.source_box for region in settled])
+        for i, j, iou in overlaps(boxes, others, SAME_OBJECT)
+        if iou >= _SAME_DRAFT
+        or settled[j].is_ignore
+        or sheet.vocabulary.confusable(found[i].category_id, settled[j].category_id)
+    }
+    ignored = [region.box.bounds for region in settled if region.is_ignore and region.stands]
+    return [
+        region
+        for i, region in enumerate(found)
+        if i not in known
+        and not any(
+            left <= region.box.cx <= right and top <= region.box.cy <= bottom
+            for left, top, right, bottom in ignored
+        )
+    ]
+
+
+def _region(found: ProposedRegion) -> Region:
+    return Region(
+        status=Status.PROPOSED,
+        origin=Origin.MODEL,
+        made_by=found.made_by,
+        category_id=found.category_id,
+        box=found.box,
+        source_box=found.box,
+        source_outline=found.outline,
+        score=found.score,
+        runners_up=list(found.runners_up),
+        paint=Paint(found.box, found.colours),
+    )

@@ -1,0 +1,22 @@
+from fastapi import APIRouter
+
+from rea.api.dependencies import Db
+from rea.api.errors import problems
+from rea.db.database import require
+from rea.drafts import service
+from rea.errors import NotFound
+from rea.jobs.schemas import JobRead
+from rea.jobs.tables import Job
+from rea.projects.tables import Project
+from rea.terms import Id
+
+router = APIRouter(tags=["drafts"], responses=problems(NotFound))
+
+
+@router.post("/projects/{project_id}/drafts", status_code=202)
+def draft_again(project_id: Id, db: Db) -> JobRead:
+    """Repeats, on every image, whichever steps are missing, failed or outdated. People's work stays."""
+    with db.write() as session:
+        require(session, Project, project_id, lock=True)
+        service.reopen(session, project_id)
+        return JobRead.model_validate(require(session, Job, service.start(session, project_id)))

@@ -1,0 +1,82 @@
+"""Decides when drafting must run again."""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.orm import Session
+
+from rea.annotations.schemas import ExpressionChange, RegionChange
+from rea.annotations.sheet import Sheet
+from rea.annotations.tables import Edit, Presence, Region
+from rea.errors import Conflict
+from rea.images.tables import Drafting, Image
+from rea.jobs import service as jobs
+from rea.jobs.tables import JobKind
+from rea.projects.tables import Category, Project
+from rea.terms import Origin, Status
+from rea.text import counted
+
+
+def start(session: Session, project_id: int) -> int:
+    """Has the project's waiting images drafted, and gives the job's id."""
+    return jobs.enqueue(session, JobKind.DRAFT, project_id)
+
+
+def reopen(session: Session, project_id: int) -> bool:
+    """Marks its images, if it has any, as waiting. Their steps then run again only where they are missing or outdated."""
+    query = update(Image).where(Image.project_id == project_id)
+    waiting = query.values(drafting=Drafting.WAITING, drafting_error=None, revision=Image.revision + 1)
+    return session.scalars(waiting.returning(Image.id)).first() is not None
+
+
+@contextmanager
+def following_changes(session: Session, project: Project) -> Generator[None]:
+    """Brings the images up to date with whatever the block does to the locked project's categories."""
+
+    def state() -> tuple[set[int], object]:
+        targets = {category.id for category in project.categories if not category.is_landmark}
+        return targets, (project.box_kind, [category.term for category in project.categories])
+
+    targets_before, before = state()
+    yield
+    session.flush()
+    targets_after, after = state()
+    if targets_after - targets_before:
+        session.execute(update(Image).where(Image.project_id == project.id).values(is_complete=False))
+    if after != before and reopen(session, project.id):
+        start(session, project.id)
+
+
+def follow_edit(sheet: Sheet, edit: Edit) -> None:
+    """Has colours measured and drafts reworded in the background, unless the edit was a plain verdict."""
+
+    def is_plain(change: object) -> bool:
+        if not isinstance(change, RegionChange | ExpressionChange) or not change.before or not change.after:
+            return False
+        before, after = dict(change.before), dict(change.after)
+        differing = {field for field in after if after[field] != before[field]}
+        is_rejection = isinstance(change, RegionChange) and Status.REJECTED in {
+            before.get("status"),
+            after.get("status"),
+        }
+        return differing <= {"status", "confirmed", "text"} and not is_rejection
+
+    if not all(map(is_plain, edit.changes)):
+        jobs.enqueue(sheet.session, JobKind.DESCRIBE, sheet.image.project_id, {"image_id": sheet.image.id})
+
+
+def discard_category(session: Session, category: Category) -> None:
+    """Deletes its drafts and rejections, unless any region of it that stands is someone's work."""
+    regions = Region.category_id == category.id
+    is_work = (Region.presence == Presence.LIVE) & (Region.status != Status.REJECTED)
+    is_work &= Region.touched | (Region.origin != Origin.MODEL)
+    # Edits lock their image, so none can slip in between the count and the deletion.
+    session.execute(
+        select(Image.id).where(Image.project_id == category.project_id).with_for_update(key_share=True)
+    )
+    if count := session.scalar(select(func.count()).where(regions, is_work)):
+        raise Conflict(
+            f"People or imports have labelled {counted(count, 'region')} as {category.name}. Relabel or reject them first."
+        )
+    session.execute(delete(Region).where(regions))

@@ -1,0 +1,1 @@
+"""Label formats, one module each, over one neutral record."""

@@ -1,0 +1,1 @@
+"""Boxes, in pixels of the upright image."""

@@ -1,0 +1,65 @@
+"""The one box type. x runs right, y down, and the angle is in degrees, clockwise on screen."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import Field
+
+type Point = tuple[float, float]
+type Bounds = tuple[float, float, float, float]  # left, top, right, bottom
+
+type Coordinate = Annotated[float, Field(ge=-1e7, le=1e7, allow_inf_nan=False)]
+type Length = Annotated[float, Field(gt=0, le=1e7, allow_inf_nan=False)]
+type Outline = list[list[tuple[Coordinate, Coordinate]]]  # One ring for each piece of the object.
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    cx: Coordinate
+    cy: Coordinate
+    w: Length
+    h: Length
+    angle: Coordinate = 0
+
+    @classmethod
+    def from_bounds(cls, left: float, top: float, right: float, bottom: float) -> Self:
+        return cls((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
+
+    @property
+    def area(self) -> float:
+        return self.w * self.h
+
+    @property
+    def size(self) -> float:
+        """The side of a square of the same area."""
+        return math.sqrt(self.area)
+
+    @property
+    def corners(self) -> list[Point]:
+        """Clockwise from the box's own top left."""
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        x, y = self.w / 2, self.h / 2
+        return [
+            (self.cx + dx * cos - dy * sin, self.cy + dx * sin + dy * cos)
+            for dx, dy in ((-x, -y), (x, -y), (x, y), (-x, y))
+        ]
+
+    @property
+    def bounds(self) -> Bounds:
+        """The upright box that encloses this one."""
+        x, y = self.w / 2, self.h / 2
+        if self.angle:
+            cos, sin = abs(math.cos(math.radians(self.angle))), abs(math.sin(math.radians(self.angle)))
+            x, y = x * cos + y * sin, x * sin + y * cos
+        return self.cx - x, self.cy - y, self.cx + x, self.cy + y
+
+    def touches(self, width: float, height: float) -> bool:
+        """Whether any of it lies on an image of this size."""
+        left, top, right, bottom = self.bounds
+        return right > 0 and bottom > 0 and left < width and top < height
+
+    def rounded(self) -> Box:
+        return Box(
+            *(round(float(value), 2) + 0.0 for value in (self.cx, self.cy, self.w, self.h, self.angle))
+        )

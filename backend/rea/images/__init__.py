@@ -1,0 +1,1 @@
+"""Images: intake, camera tags, upright pixels and tiles."""

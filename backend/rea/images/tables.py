@@ -1,0 +1,100 @@
+from datetime import datetime
+from enum import StrEnum, auto
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from rea.db.columns import FRESH_IDS, Base, Json, now
+from rea.images.conditions import Conditions, View
+from rea.language.scene import Patch, WeakDetection
+from rea.terms import Split
+
+
+class Flight(Base):
+    """Images that were taken together, and so must stay on one side of a split."""
+
+    __tablename__ = "flights"
+    __table_args__ = (UniqueConstraint("project_id", "name"), FRESH_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    name: Mapped[str]
+    split: Mapped[Split]
+
+
+class Drafting(StrEnum):
+    WAITING = auto()
+    DONE = auto()
+    FAILED = auto()
+
+
+class Image(Base):
+    __tablename__ = "images"
+    __table_args__ = (
+        UniqueConstraint("project_id", "sha256"),
+        UniqueConstraint("project_id", "export_key"),
+        Index(None, "project_id", "id"),
+        Index(None, "project_id", "drafting", "id"),
+        FRESH_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    flight_id: Mapped[int] = mapped_column(ForeignKey("flights.id"), index=True)
+    sha256: Mapped[str]
+    name: Mapped[str]  # The first relative path that it came under, made unique. Exports use it.
+    export_key: Mapped[str]  # The name, folded: Windows and macOS do not tell case apart.
+    width: Mapped[int]
+    height: Mapped[int]
+    altitude: Mapped[float | None]
+    pitch: Mapped[float | None]
+    latitude: Mapped[float | None]
+    longitude: Mapped[float | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    # What a person or an import has said.
+    complete_category_ids: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)
+    label_keys: Mapped[list[str]] = mapped_column(
+        Json(list[str]), default=list
+    )  # Label sets imported so far.
+
+    # What drafting has stored. A step whose value is missing has yet to run.
+    drafting: Mapped[Drafting] = mapped_column(default=Drafting.WAITING)
+    drafting_error: Mapped[str | None]
+    conditions: Mapped[Conditions | None] = mapped_column(Json(Conditions))
+    proposed_with: Mapped[str | None]  # The models and categories that the draft regions came from.
+    weak: Mapped[list[WeakDetection]] = mapped_column(Json(list[WeakDetection]), default=list, deferred=True)
+    patches: Mapped[list[Patch] | None] = mapped_column(Json(list[Patch]), deferred=True)
+
+    # Derived after every change to its regions and expressions.
+    revision: Mapped[int] = mapped_column(default=0)
+    is_complete: Mapped[bool] = mapped_column(default=False)
+    open_regions: Mapped[int] = mapped_column(default=0)
+    accepted_regions: Mapped[int] = mapped_column(default=0)
+    open_pairs: Mapped[int] = mapped_column(default=0)
+    accepted_pairs: Mapped[int] = mapped_column(default=0)
+    flagged_pairs: Mapped[int] = mapped_column(default=0)  # Accepted, and now in doubt. They are open too.
+
+    flight: Mapped[Flight] = relationship(lazy="joined", innerjoin=True)
+
+    @property
+    def is_top_down(self) -> bool:
+        return self.conditions is not None and self.conditions.view is View.TOP_DOWN
+
+    @property
+    def thumbnail_url(self) -> str:
+        return f"/api/images/{self.id}/thumbnail?v={self.sha256[:12]}"
+
+    @property
+    def tile_url(self) -> str:
+        # Browsers keep these for good, and another installation may reuse the address and the id.
+        return f"/api/images/{self.id}/tiles/{{z}}/{{x}}/{{y}}?v={self.sha256[:12]}"
+
+
+class Alias(Base):
+    """A path that an image has come under. Label files find their images through these."""
+
+    __tablename__ = "aliases"
+
+    image_id: Mapped[int] = mapped_column(ForeignKey("images.id"), primary_key=True)
+    path: Mapped[str] = mapped_column(primary_key=True)

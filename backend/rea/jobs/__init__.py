@@ -1,0 +1,1 @@
+"""Background work. The jobs table is the truth; the broker carries ids."""

@@ -1,0 +1,65 @@
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from rea.db.columns import FRESH_IDS, Base, Json, now
+
+
+class Queue(StrEnum):
+    """Each has its own worker, so that nothing quick waits behind something slow."""
+
+    INTERACTIVE = auto()
+    FILES = auto()
+    BATCH = auto()
+
+
+class JobKind(StrEnum):
+    IMPORT = auto()
+    DRAFT = auto()
+    DESCRIBE = auto()
+
+    @property
+    def queue(self) -> Queue:
+        return _QUEUES[self]
+
+
+_QUEUES = {JobKind.IMPORT: Queue.FILES, JobKind.DRAFT: Queue.BATCH, JobKind.DESCRIBE: Queue.INTERACTIVE}
+
+
+class JobStatus(StrEnum):
+    QUEUED = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+class Job(Base):
+    __tablename__ = "jobs"
+    __table_args__ = FRESH_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), index=True)
+    kind: Mapped[JobKind]
+    arguments: Mapped[dict[str, Any]] = mapped_column(Json(dict[str, Any]))
+    status: Mapped[JobStatus] = mapped_column(default=JobStatus.QUEUED, index=True)
+
+    # Set until the job ends. Asking for the same work meanwhile only sets `again`.
+    active_key: Mapped[str | None] = mapped_column(unique=True)
+    again: Mapped[bool] = mapped_column(default=False)
+
+    done: Mapped[int] = mapped_column(default=0)
+    total: Mapped[int] = mapped_column(default=0)
+    message: Mapped[str] = mapped_column(default="")
+    problems: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)
+
+    worker: Mapped[str | None]
+    claim: Mapped[UUID | None]  # New with each start. A worker whose claim is gone may write nothing.
+    crashes: Mapped[int] = mapped_column(default=0)  # Workers lost since the job last made progress.
+    due_at: Mapped[datetime] = mapped_column(default=now)  # When the sweeper steps in, unless it hears more.
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    ended_at: Mapped[datetime | None]

@@ -1,0 +1,1 @@
+"""Expressions that are unique by construction: facts, meanings, search and wording."""

@@ -1,0 +1,57 @@
+"""Holds a meaning against a scene, and says what is wrong with it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from uuid import UUID
+
+import numpy as np
+
+from rea.language.meaning import Meaning
+from rea.language.reading import Reading
+
+
+class Fault(StrEnum):
+    """In order of gravity."""
+
+    LOST_TARGET = auto()
+    MISCOUNT = auto()
+    LANDMARK = auto()
+    UNTRUE = auto()
+    RIVAL = auto()
+    UNCLEAR = auto()
+    UNBOXED_RIVAL = auto()
+    UNDECIDED_TARGET = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    fault: Fault
+    region_id: UUID | None = None
+
+    @property
+    def key(self) -> str:
+        """What a referee's confirmation names, so that a later, different objection still shows."""
+        return f"{self.fault}:{self.region_id or ''}"
+
+
+def objections(reading: Reading, meaning: Meaning, target_ids: Collection[UUID]) -> list[Objection]:
+    """Empty when the meaning is true of its targets, and false of everything else."""
+    for landmark in meaning.landmarks:
+        if objections(reading, landmark.meaning, [landmark.region_id]):
+            return [Objection(Fault.LANDMARK, landmark.region_id)]
+    found = [Objection(Fault.MISCOUNT)] if len(target_ids) != meaning.count else []
+    truth = reading.select(meaning)
+    for target_id in target_ids:
+        index = reading.index_of.get(target_id)
+        if index is None:
+            found.append(Objection(Fault.LOST_TARGET, target_id))
+        elif not truth.sure[index]:
+            found.append(Objection(Fault.UNCLEAR if truth.possible[index] else Fault.UNTRUE, target_id))
+    others = dict.fromkeys(reading.things[index].id for index in np.flatnonzero(truth.possible))
+    found += [
+        Objection(Fault.RIVAL if other else Fault.UNBOXED_RIVAL, other)
+        for other in others
+        if other not in target_ids
+    ]
+    return found

@@ -1,0 +1,89 @@
+"""Chooses an image's sentences: a dozen good ones, spread over categories, sizes and kinds of fact."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from math import log2
+from uuid import UUID
+
+from rea.language.meaning import Meaning
+from rea.language.scene import Scene
+from rea.language.search import Candidate, search
+from rea.language.vocabulary import Vocabulary
+from rea.language.wording import Wording, word
+
+PAIRS_PER_IMAGE = 12
+_MOST_WITH_SEVERAL_TARGETS = 2
+_PER_REPEAT = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    target_ids: Sequence[UUID]
+    meaning: Meaning
+    wording: Wording
+
+
+def compose(
+    scene: Scene,
+    vocabulary: Vocabulary,
+    *,
+    taken: Sequence[Collection[UUID]] = (),
+    wanted: Collection[UUID] = (),
+) -> list[Draft]:
+    """New sentences, best first.
+
+    `taken` holds the targets of the sentences that the image has already, rejected ones too; they count
+    towards its dozen and are not described again. `wanted` regions are described even past the dozen.
+    """
+    done = [frozenset(targets) for targets in taken]
+    best: dict[Hashable, tuple[float, Candidate]] = {}
+    for candidate in search(scene, vocabulary.nouns):
+        if candidate.meaning.category_id in vocabulary.targets:
+            cost = candidate.cost + _difficulty(candidate)
+            key = frozenset(candidate.target_ids), _traits(candidate)
+            if key not in best or cost < best[key][0]:
+                best[key] = cost, candidate
+
+    left = [(cost, found, frozenset(found.target_ids), _traits(found)) for cost, found in best.values()]
+    used: Counter[Hashable] = Counter()
+    drafts = []
+    while True:
+        is_full = len(done) >= PAIRS_PER_IMAGE
+        several_allowed = (
+            not is_full and sum(len(targets) > 1 for targets in done) < _MOST_WITH_SEVERAL_TARGETS
+        )
+        spoken_for = set(done)
+        left = [
+            (cost, found, targets, traits)
+            for cost, found, targets, traits in left
+            if targets not in spoken_for
+            and (several_allowed if len(targets) > 1 else not is_full or found.target_ids[0] in wanted)
+        ]
+        if not left:
+            return drafts
+        _, chosen, targets, traits = min(
+            left, key=lambda row: row[0] + _PER_REPEAT * sum(used[t] for t in row[3])
+        )
+        used.update(traits)
+        done.append(targets)
+        meaning = replace(
+            chosen.meaning, variety=round(chosen.targets[0].box.cx + chosen.targets[0].box.area)
+        )
+        drafts.append(Draft(chosen.target_ids, meaning, word(meaning, vocabulary.nouns)))
+
+
+def _difficulty(candidate: Candidate) -> float:
+    """Doubtful boxes waste a referee's key press, and specks strain the eye."""
+    return max(4 * (1 - thing.score) + max(0, log2(24 / thing.box.size)) for thing in candidate.targets)
+
+
+def _traits(candidate: Candidate) -> tuple[Hashable, ...]:
+    """What would make an image's sentences dull if they all shared it."""
+    meaning = candidate.meaning
+    return (
+        ("category", meaning.category_id),
+        ("size", round(log2(candidate.targets[0].box.size))),
+        ("facts", type(meaning.place), type(meaning.order)),
+        *(landmark.region_id for landmark in meaning.landmarks),
+    )

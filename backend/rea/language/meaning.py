@@ -1,0 +1,152 @@
+"""A meaning: the conjunction of facts that a composed sentence states. It is stored beside the text."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from rea.geometry.box import Bounds
+
+
+class Colour(StrEnum):
+    WHITE = auto()
+    BLACK = auto()
+    RED = auto()
+    YELLOW = auto()
+    GREEN = auto()
+    BLUE = auto()
+
+
+class Ground(StrEnum):
+    ROAD = auto()
+    CAR_PARK = auto()
+    CROSSWALK = auto()
+    PAVEMENT = auto()
+    GRASS = auto()
+    WATER = auto()
+
+
+class Side(StrEnum):
+    """A direction on screen."""
+
+    LEFT = auto()
+    RIGHT = auto()
+    TOP = auto()
+    BOTTOM = auto()
+
+
+class Zone(StrEnum):
+    """A part of the image."""
+
+    LEFT = auto()
+    RIGHT = auto()
+    TOP = auto()
+    BOTTOM = auto()
+    CENTRE = auto()
+    TOP_LEFT = auto()
+    TOP_RIGHT = auto()
+    BOTTOM_LEFT = auto()
+    BOTTOM_RIGHT = auto()
+    TOP_CENTRE = auto()
+    BOTTOM_CENTRE = auto()
+    LEFT_EDGE = auto()
+    RIGHT_EDGE = auto()
+    TOP_EDGE = auto()
+    BOTTOM_EDGE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Landmark:
+    """Another object, and the words by which a reader finds it."""
+
+    region_id: UUID
+    meaning: Meaning
+
+
+@dataclass(frozen=True, slots=True)
+class InZone:
+    zone: Zone
+    kind: Literal["in_zone"] = "in_zone"
+
+
+@dataclass(frozen=True, slots=True)
+class Beside:
+    landmark: Landmark
+    side: Side | None  # None: on any side.
+    kind: Literal["beside"] = "beside"
+
+
+@dataclass(frozen=True, slots=True)
+class InGroup:
+    """One of exactly `size` objects of its category that stand close together, apart from the others."""
+
+    size: int
+    zone: Zone | None = None
+    kind: Literal["in_group"] = "in_group"
+
+
+@dataclass(frozen=True, slots=True)
+class Furthest:
+    side: Side
+    rank: int = 1  # 2: second from that side.
+    kind: Literal["furthest"] = "furthest"
+
+
+@dataclass(frozen=True, slots=True)
+class NearestPoint:
+    zone: Zone  # A corner, or the centre.
+    kind: Literal["nearest_point"] = "nearest_point"
+
+
+@dataclass(frozen=True, slots=True)
+class NearestLandmark:
+    landmark: Landmark
+    kind: Literal["nearest_landmark"] = "nearest_landmark"
+
+
+@dataclass(frozen=True, slots=True)
+class BySize:
+    largest: bool
+    kind: Literal["by_size"] = "by_size"
+
+
+type Place = InZone | Beside | InGroup
+type Order = Furthest | NearestPoint | NearestLandmark | BySize
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """The `count` objects in `window` of which every stated fact is true.
+
+    `order` comes last: it picks one object among those that the other facts leave.
+    """
+
+    window: Bounds
+    category_id: int
+    colour: Colour | None = None
+    ground: Ground | None = None
+    place: Annotated[Place, Field(discriminator="kind")] | None = None
+    order: Annotated[Order, Field(discriminator="kind")] | None = None
+    count: int = 1
+    variety: int = 0  # Seeds the choice among equivalent phrases. It has no bearing on the truth.
+
+    @property
+    def landmarks(self) -> list[Landmark]:
+        return [
+            fact.landmark for fact in (self.place, self.order) if isinstance(fact, Beside | NearestLandmark)
+        ]
+
+    def repointed(self, keeper_of: Callable[[UUID], UUID]) -> Meaning:
+        """The same meaning, after landmarks have been merged into other regions."""
+
+        def moved[Fact](fact: Fact) -> Fact:
+            if isinstance(fact, Beside | NearestLandmark):
+                return replace(
+                    fact, landmark=replace(fact.landmark, region_id=keeper_of(fact.landmark.region_id))
+                )
+            return fact
+
+        return replace(self, place=moved(self.place), order=moved(self.order))

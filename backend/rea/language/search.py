@@ -1,0 +1,243 @@
+"""Finds meanings that are true of their targets and clearly false of everything else.
+
+It goes through short conjunctions of facts, not through targets: each conjunction is evaluated once on
+the whole scene, and belongs to whatever it happens to pick out.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from uuid import UUID
+
+import numpy as np
+
+from rea.geometry.overlap import Floats
+from rea.language import unseen
+from rea.language.meaning import (
+    Beside,
+    BySize,
+    Colour,
+    Furthest,
+    Ground,
+    InGroup,
+    InZone,
+    Landmark,
+    Meaning,
+    NearestLandmark,
+    NearestPoint,
+    Order,
+    Place,
+    Side,
+    Zone,
+)
+from rea.language.nouns import Noun
+from rea.language.reading import AXES, POINTS, Reading, Truth
+from rea.language.scene import Scene, Thing
+from rea.language.wording import takes_colour, takes_size
+
+_MOST_TARGETS = 5
+_MOST_LANDMARKS = 10
+_MOST_RISK = 0.25  # Expected unboxed objects that the sentence would also fit.
+
+# What a fact adds to a sentence's cost. People name colour and scenery even where they need not,
+# so those are a gain; they count and compare only when nothing else will do.
+_COLOUR, _GROUND = -1.0, -0.7
+_COSTS: Mapping[type, float] = frozendict(
+    {
+        Beside: -1.2,
+        InZone: -0.3,
+        InGroup: -0.3,
+        NearestLandmark: -0.2,
+        BySize: 0.5,
+        NearestPoint: 0.7,
+        Furthest: 0.8,
+    }
+)
+_PER_RANK, _PER_RISK = 0.9, 8.0
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    meaning: Meaning
+    targets: Sequence[Thing]
+    risk: float
+
+    @property
+    def target_ids(self) -> list[UUID]:
+        return [target.id for target in self.targets if target.id]
+
+    @property
+    def cost(self) -> float:
+        meaning = self.meaning
+        return (
+            _COLOUR * bool(meaning.colour)
+            + _GROUND * bool(meaning.ground)
+            + sum(_COSTS[type(fact)] for fact in (meaning.place, meaning.order) if fact)
+            + _PER_RANK * (meaning.order.rank - 1 if isinstance(meaning.order, Furthest) else 0)
+            + sum(
+                0.3 * bool(mark.meaning.place) + 0.7 * bool(mark.meaning.order) for mark in meaning.landmarks
+            )
+            + _PER_RISK * self.risk
+        )
+
+
+def search(scene: Scene, nouns: Mapping[int, Noun]) -> list[Candidate]:
+    """Every clear way that we have to pick something out of the scene."""
+    if not any(thing.category_id for thing in scene.things):
+        return []
+    searcher = _Searcher(scene, nouns)
+    plain = [*searcher.without_landmarks(look) for look in searcher.looks]
+    landmarks = _choose_landmarks(plain)
+    return plain + [*searcher.with_landmarks(look, landmarks) for look in searcher.looks]
+
+
+def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, float]:
+    """Large, sure objects with a short description. Gives the risk that each description runs."""
+
+    def length(candidate: Candidate) -> float:
+        meaning = candidate.meaning
+        return (
+            bool(meaning.place)
+            + 2 * bool(meaning.order)
+            - 0.5 * bool(meaning.colour)
+            + _PER_RISK * candidate.risk
+        )
+
+    best: dict[UUID, Candidate] = {}
+    for candidate in sorted(candidates, key=length):
+        match candidate.meaning:
+            case (
+                Meaning(count=1, ground=None, place=None | InZone(), order=None)
+                | Meaning(ground=None, place=None, order=Furthest(rank=1) | BySize(largest=True))
+            ):
+                best.setdefault(candidate.target_ids[0], candidate)
+    ranked = sorted(best.values(), key=lambda found: length(found) - np.log(found.targets[0].box.size))
+    return {
+        Landmark(found.target_ids[0], found.meaning): found.risk + 0.5 * (1 - found.targets[0].score)
+        for found in ranked[:_MOST_LANDMARKS]
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class _Look:
+    """A partial meaning, what it leaves of the scene, and where it could fit objects that have no box."""
+
+    meaning: Meaning
+    truth: Truth
+    unseen: Floats
+
+
+class _Searcher:
+    def __init__(self, scene: Scene, nouns: Mapping[int, Noun]) -> None:
+        self._scene, self._nouns = scene, nouns
+        self._reading = Reading(unseen.with_probes(scene), scene.bounds, wary=True)
+        present = sorted({thing.category_id for thing in scene.things if thing.category_id})
+        self.looks = [*self._looks(category_id) for category_id in present]
+
+    def _looks(self, category_id: int) -> Iterator[_Look]:
+        reading, missed = self._reading, unseen.expected(self._scene, category_id)
+        colours = Colour if takes_colour(self._nouns[category_id]) else ()
+        for colour, ground in product((None, *colours), (None, *Ground)):
+            meaning = Meaning(self._scene.bounds, category_id, colour, ground)
+            truth = reading.select(meaning)
+            if truth.sure.any():
+                yield _Look(meaning, truth, missed * unseen.COLOUR_SHARE[colour])
+
+    def without_landmarks(self, look: _Look) -> Iterator[Candidate]:
+        yield from self._as_it_stands(look)
+        orders: list[Order] = [Furthest(side, rank) for side in Side for rank in (1, 2)]
+        orders += [NearestPoint(zone) for zone in POINTS]
+        if self._scene.top_down and takes_size(self._nouns[look.meaning.category_id]):
+            orders += [BySize(largest=True), BySize(largest=False)]
+        yield from self._ordered(look, orders)
+
+        for zone in Zone:
+            if (placed := self._placed(look, InZone(zone))) is None:
+                continue
+            yield from self._as_it_stands(placed)
+            if zone in Side:  # The leftmost at the top, but never the leftmost on the right.
+                yield from self._ordered(
+                    placed, [Furthest(side) for side in Side if AXES[side] != AXES[Side(zone)]]
+                )
+
+        if look.meaning.ground is None:
+            for size in range(2, _MOST_TARGETS + 1):
+                yield from self._in_group(look, size)
+
+    def with_landmarks(self, look: _Look, landmarks: Mapping[Landmark, float]) -> Iterator[Candidate]:
+        for landmark, risk in landmarks.items():
+            # "The red car beside the red car on the left" is a puzzle, however true.
+            if (landmark.meaning.category_id, landmark.meaning.colour) == (
+                look.meaning.category_id,
+                look.meaning.colour,
+            ):
+                continue
+            for side in (None, *Side):
+                if placed := self._placed(look, Beside(landmark, side)):
+                    yield from self._as_it_stands(placed, risk)
+            yield from self._ordered(look, [NearestLandmark(landmark)], risk)
+
+    def _in_group(self, look: _Look, size: int) -> Iterator[Candidate]:
+        if self._placed(look, InGroup(size)) is None:
+            return
+        for zone in (None, *Zone):
+            group = InGroup(size, zone)
+            everyone = Meaning(self._scene.bounds, look.meaning.category_id, place=group)
+            # "The group of three" takes for granted that there is only one.
+            if (placed := self._placed(look, group)) and self._reading.select(
+                everyone
+            ).possible.sum() == size:
+                for candidate in self._as_it_stands(placed):
+                    if candidate.meaning.count == size or (candidate.meaning.count == 1 and size > 2):
+                        yield candidate
+                if size > 2 and look.meaning.colour is None:
+                    yield from self._ordered(placed, [Furthest(side) for side in Side])
+
+    def _placed(self, look: _Look, place: Place) -> _Look | None:
+        where = self._reading.place(place, look.meaning.category_id)
+        truth = look.truth & where
+        if not truth.sure.any():
+            return None
+        if isinstance(place, InGroup):  # A missed object anywhere near could join the group, or form another.
+            missed = look.unseen * (self._reading.place(InZone(place.zone), 0).possible if place.zone else 1)
+        else:
+            missed = look.unseen * where.possible
+        return _Look(replace(look.meaning, place=place), truth, missed)
+
+    def _as_it_stands(self, look: _Look, risk: float = 0) -> Iterator[Candidate]:
+        count = int(np.count_nonzero(look.truth.possible))
+        if count <= _MOST_TARGETS and count == np.count_nonzero(look.truth.sure):
+            yield from self._found(replace(look.meaning, count=count), look.truth, risk + look.unseen.sum())
+
+    def _ordered(self, look: _Look, orders: Iterable[Order], risk: float = 0) -> Iterator[Candidate]:
+        reading, rivals = self._reading, np.count_nonzero(look.truth.possible)
+        for order in orders:
+            rank = order.rank if isinstance(order, Furthest) else 1
+            if rivals <= rank:  # Nobody says "the leftmost" of one, or "the second" of two.
+                continue
+            truth = reading.ordered(look.truth, order)
+            if truth.sure.any() and self._reads_easily(order, target := int(truth.sure.argmax())):
+                low, high = reading.span(order)
+                missed = look.unseen if isinstance(order, BySize) else look.unseen[low <= high[target]]
+                yield from self._found(replace(look.meaning, order=order), truth, risk + missed.sum())
+
+    def _reads_easily(self, order: Order, target: int) -> bool:
+        """A reader looks where the words point, so "nearest" must also be near."""
+        reading = self._reading
+        match order:
+            case NearestPoint(zone):
+                reach = 0.15 if zone is Zone.CENTRE else 0.3
+                return bool(reading.span(order)[0][target] < reach * reading.diagonal)
+            case NearestLandmark(landmark):
+                return bool(0 < reading.gap(landmark)[target] < 0.12 * reading.diagonal)
+            case Furthest(side):
+                share = reading.centre[target, AXES[side]] / reading.extent[AXES[side]]
+                return bool((share if side in {Side.LEFT, Side.TOP} else 1 - share) < 0.6)
+            case BySize():
+                return True
+
+    def _found(self, meaning: Meaning, truth: Truth, risk: float) -> Iterator[Candidate]:
+        if risk <= _MOST_RISK:
+            yield Candidate(
+                meaning, [self._reading.things[i] for i in np.flatnonzero(truth.sure)], float(risk)
+            )

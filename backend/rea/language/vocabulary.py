@@ -1,0 +1,41 @@
+"""A project's categories, as the language and the models see them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rea.language.nouns import Noun, look_alike
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    category_id: int
+    noun: Noun
+    labels: tuple[str, ...] = ()  # The stock detector's names for it.
+    is_landmark: bool = False  # Named in sentences, never their target.
+
+    @property
+    def words(self) -> frozenset[str]:
+        return frozenset({self.noun.singular.casefold(), self.noun.head, *self.labels})
+
+
+class Vocabulary:
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self.terms = {term.category_id: term for term in terms}
+        self.nouns = {category_id: term.noun for category_id, term in self.terms.items()}
+        self.targets = frozenset(key for key, term in self.terms.items() if not term.is_landmark)
+        self._look_alikes: dict[int, frozenset[int]] = {}
+
+    def look_alikes(self, category_id: int) -> frozenset[int]:
+        """The other categories that a reader could take this one for."""
+        if category_id not in self._look_alikes:
+            words = self.terms[category_id].words
+            self._look_alikes[category_id] = frozenset(
+                other
+                for other, term in self.terms.items()
+                if other != category_id and look_alike(words, term.words)
+            )
+        return self._look_alikes[category_id]
+
+    def confusable(self, first: int, second: int) -> bool:
+        """Whether two boxes on one spot are likely one object. A rider and a bicycle are two."""
+        return first == second or second in self.look_alikes(first)

@@ -1,0 +1,174 @@
+"""Puts a meaning into words. The same meaning and nouns always give the same sentence."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from random import Random
+
+from rea.language.meaning import (
+    Beside,
+    BySize,
+    Colour,
+    Furthest,
+    Ground,
+    InGroup,
+    InZone,
+    Meaning,
+    NearestLandmark,
+    NearestPoint,
+    Side,
+    Zone,
+)
+from rea.language.nouns import Noun
+
+type Span = tuple[int, int]  # Characters, the end left out.
+
+_NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
+_SIZE_WORDS = frozenset({"small", "large", "big", "long", "little", "heavy", "other"})
+_PICTURE = ("image", "picture", "frame", "scene")
+_ZONES = {
+    Zone.LEFT: ("on the left side of the {}", "in the left part of the {}", "on the left of the {}"),
+    Zone.RIGHT: ("on the right side of the {}", "in the right part of the {}", "on the right of the {}"),
+    Zone.TOP: ("in the upper part of the {}", "towards the top of the {}"),
+    Zone.BOTTOM: ("in the lower part of the {}", "towards the bottom of the {}"),
+    Zone.CENTRE: ("in the middle of the {}", "near the centre of the {}"),
+    Zone.TOP_LEFT: ("in the upper left of the {}", "at the top left of the {}", "in the top left of the {}"),
+    Zone.TOP_RIGHT: (
+        "in the upper right of the {}",
+        "at the top right of the {}",
+        "in the top right of the {}",
+    ),
+    Zone.BOTTOM_LEFT: ("in the lower left of the {}", "at the bottom left of the {}"),
+    Zone.BOTTOM_RIGHT: ("in the lower right of the {}", "at the bottom right of the {}"),
+    Zone.TOP_CENTRE: ("in the upper middle of the {}", "at the top centre of the {}"),
+    Zone.BOTTOM_CENTRE: ("in the lower middle of the {}", "at the bottom centre of the {}"),
+    Zone.LEFT_EDGE: ("at the left edge of the {}", "on the far left of the {}"),
+    Zone.RIGHT_EDGE: ("at the right edge of the {}", "on the far right of the {}"),
+    Zone.TOP_EDGE: ("at the top edge of the {}", "at the very top of the {}"),
+    Zone.BOTTOM_EDGE: ("at the bottom edge of the {}", "at the very bottom of the {}"),
+}
+_GROUNDS = {
+    Ground.ROAD: ("on the road", "on the street"),
+    Ground.CAR_PARK: ("in the car park", "in the parking lot"),
+    Ground.CROSSWALK: ("on the crosswalk", "on the zebra crossing"),
+    Ground.PAVEMENT: ("on the paved area",),
+    Ground.GRASS: ("on the grass",),
+    Ground.WATER: ("on the water", "in the water"),
+}
+_BESIDE = {
+    None: ("next to", "beside", "close to"),
+    Side.LEFT: ("just left of", "just to the left of", "immediately left of"),
+    Side.RIGHT: ("just right of", "just to the right of", "immediately right of"),
+    Side.TOP: ("just above", "directly above"),
+    Side.BOTTOM: ("just below", "directly below"),
+}
+_NEAREST = ("nearest", "closest to", "nearest to")
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    text: str
+    target_span: Span  # The words that name the target, never a landmark.
+
+
+def word(meaning: Meaning, nouns: Mapping[int, Noun]) -> Wording:
+    head, rest = _Speaker(nouns, Random(meaning.variety)).phrase(meaning)
+    return Wording(f"the {head}{rest}", (len("the "), len(f"the {head}")))
+
+
+def find_target(text: str, noun: Noun) -> Span | None:
+    """Where a person's sentence first names this kind of object, if it does."""
+    forms = "|".join(re.escape(form) for form in (noun.plural, noun.singular, noun.head))
+    match = re.search(rf"\b(?:{forms})\b", text, re.IGNORECASE)
+    return match.span() if match else None
+
+
+@dataclass(frozen=True)
+class _Speaker:
+    nouns: Mapping[int, Noun]
+    random: Random
+
+    def phrase(self, meaning: Meaning, *, brief: bool = False) -> tuple[str, str]:
+        """The words after `the` up to the noun, and all that follows them."""
+        noun = self.nouns[meaning.category_id]
+        before, after = self._order(meaning, brief=brief)
+        words = (noun.singular if meaning.count == 1 else noun.plural).split()
+        clauses = []
+        if meaning.colour and noun.is_person:
+            clauses.append(f"{self.random.choice(('in', 'wearing', 'dressed in'))} {meaning.colour}")
+        elif meaning.colour:
+            # English puts size before colour: the small white vehicle.
+            words.insert(int(words[0] in _SIZE_WORDS and len(words) > 1), meaning.colour)
+        if meaning.ground:
+            clauses.append(self.random.choice(_GROUNDS[meaning.ground]))
+        if meaning.count > 1:
+            before = _NUMBERS[meaning.count]
+
+        match meaning.place:
+            case InZone(zone):
+                clauses.append(self._zone(zone, brief=brief or bool(after)))
+            case Beside(landmark, side):
+                after = f"{self.random.choice(_BESIDE[side])} {self._landmark(landmark.meaning)}"
+            case InGroup(size, zone):
+                if meaning.count == 1:
+                    clauses.append(f"in the group of {_NUMBERS[size]}")
+                else:
+                    before = "pair of" if size == 2 else f"group of {before}"
+                if zone:
+                    clauses.append(self._zone(zone, brief=brief or bool(after)))
+
+        rest = "".join(f" {clause}" for clause in clauses)
+        if after:
+            # After "in the car park", a bare "nearest the bus" would be said of the car park.
+            has_place = meaning.ground or isinstance(meaning.place, InZone | InGroup)
+            rest += f"{'' if not has_place else ',' if isinstance(meaning.place, Beside) else self._that_is()} {after}"
+        return " ".join(filter(None, [before, *words])), rest
+
+    def _that_is(self) -> str:
+        return self.random.choice((" that is", " which is"))
+
+    def _order(self, meaning: Meaning, *, brief: bool) -> tuple[str, str]:
+        """As an adjective before the noun, or as a clause after it."""
+        nearest = self.random.choice(_NEAREST)
+        match meaning.order:
+            case None:
+                return "", ""
+            case Furthest(side, rank) if rank > 1:
+                ordinal = "second" if rank == 2 else "third"
+                return (
+                    (ordinal, f"from the {side}")
+                    if not meaning.ground
+                    else ("", f"{ordinal} from the {side}")
+                )
+            case Furthest(side):
+                if brief or meaning.place or self.random.random() < 0.3:
+                    return f"{side}most", ""
+                if side in {Side.LEFT, Side.RIGHT} and self.random.random() < 0.5:
+                    return "", f"furthest to the {side} in the {self.random.choice(_PICTURE)}"
+                return "", f"{nearest} the {side} edge of the {self.random.choice(_PICTURE)}"
+            case NearestPoint(zone):
+                point = "centre" if zone is Zone.CENTRE else f"{zone.replace('_', ' ')} corner"
+                return "", f"{nearest} the {point} of the {self.random.choice(_PICTURE)}"
+            case NearestLandmark(landmark):
+                return "", f"{nearest} {self._landmark(landmark.meaning)}"
+            case BySize(largest):
+                return self.random.choice(("largest", "biggest")) if largest else "smallest", ""
+
+    def _zone(self, zone: Zone, *, brief: bool) -> str:
+        phrase = self.random.choice(_ZONES[zone])
+        if brief and not phrase.endswith("part of the {}"):
+            return phrase.removesuffix(" of the {}")
+        return phrase.format(self.random.choice(_PICTURE))
+
+    def _landmark(self, meaning: Meaning) -> str:
+        return "the " + "".join(self.phrase(meaning, brief=True))
+
+
+def takes_colour(noun: Noun) -> bool:
+    """False where the name has a colour of its own, as `red deer` does."""
+    return not {*noun.singular.casefold().split()} & {*Colour, "grey", "gray", "silver", "brown", "orange"}
+
+
+def takes_size(noun: Noun) -> bool:
+    """False where `largest` would read badly, as in `the largest small vehicle`."""
+    return not noun.is_person and noun.singular.split()[0] not in _SIZE_WORDS

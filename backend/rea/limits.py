@@ -1,0 +1,14 @@
+"""The sizes past which input is refused. `docs/data.md` lists them for users."""
+
+GB = 10**9
+
+IMAGE_PIXELS = 10**9
+IMAGE_BYTES = 4 * GB
+LABEL_FILE_BYTES = 1 * GB
+ZIP_BYTES = 100 * GB
+ZIP_FILES = 1_000_000
+REQUEST_BYTES = 32 * 10**6
+REGIONS_PER_IMAGE = 50_000
+EXPRESSION_CHARACTERS = 1_000
+PATH_CHARACTERS = 600
+CATEGORIES = 2_000

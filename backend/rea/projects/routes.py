@@ -1,0 +1,96 @@
+from fastapi import APIRouter
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from rea.api.dependencies import Db
+from rea.api.errors import problems
+from rea.db.database import require
+from rea.drafts import service as drafts
+from rea.errors import Conflict, NotFound
+from rea.images import service as images
+from rea.projects import service
+from rea.projects.schemas import (
+    CategoryCreate,
+    CategoryRead,
+    CategoryUpdate,
+    ProjectCreate,
+    ProjectRead,
+    ProjectUpdate,
+)
+from rea.projects.tables import Category, Project
+from rea.terms import Id
+
+router = APIRouter(tags=["projects"], responses=problems(NotFound, Conflict))
+
+
+def present(session: Session, project: Project) -> ProjectRead:
+    summary = {
+        "progress": images.progress(session, project.id),
+        "cover_url": images.cover_url(session, project.id),
+    }
+    return ProjectRead.model_validate(project).model_copy(update=summary)
+
+
+@router.get("/projects")
+def list_projects(db: Db) -> list[ProjectRead]:
+    with db.read() as session:
+        return [
+            present(session, project)
+            for project in session.scalars(select(Project).order_by(Project.id.desc()))
+        ]
+
+
+@router.post("/projects", status_code=201)
+def create_project(form: ProjectCreate, db: Db) -> ProjectRead:
+    with db.write() as session:
+        return present(
+            session, service.create(session, form.name, box_kind=form.box_kind, categories=form.categories)
+        )
+
+
+@router.get("/projects/{project_id}")
+def read_project(project_id: Id, db: Db) -> ProjectRead:
+    with db.read() as session:
+        return present(session, require(session, Project, project_id))
+
+
+@router.patch("/projects/{project_id}")
+def update_project(project_id: Id, changes: ProjectUpdate, db: Db) -> ProjectRead:
+    """A new kind of box has untouched drafts made again."""
+    with db.write() as session:
+        project = require(session, Project, project_id, lock=True)
+        with drafts.following_changes(session, project):
+            service.update(session, project, changes)
+        return present(session, project)
+
+
+@router.post("/projects/{project_id}/categories", status_code=201)
+def add_category(project_id: Id, form: CategoryCreate, db: Db) -> CategoryRead:
+    """Reopens every complete image, and drafts the new category on all images."""
+    with db.write() as session:
+        project = require(session, Project, project_id, lock=True)
+        with drafts.following_changes(session, project):
+            category = service.add_category(session, project, form.name)
+        return CategoryRead.model_validate(category)
+
+
+@router.patch("/categories/{category_id}")
+def update_category(category_id: Id, changes: CategoryUpdate, db: Db) -> CategoryRead:
+    """Untouched drafts follow. Text that a person has judged stays as it is."""
+    with db.write() as session:
+        category = require(session, Category, category_id)
+        project = require(session, Project, category.project_id, lock=True)
+        with drafts.following_changes(session, project):
+            service.update_category(project, category, changes)
+        return CategoryRead.model_validate(category)
+
+
+@router.delete("/categories/{category_id}", status_code=204)
+def remove_category(category_id: Id, db: Db) -> None:
+    """Its untouched drafts go with it. It is refused while any other region has the category."""
+    with db.write() as session:
+        category = require(session, Category, category_id)
+        project = require(session, Project, category.project_id, lock=True)
+        with drafts.following_changes(session, project):
+            drafts.discard_category(session, category)
+            project.categories.remove(category)

@@ -1,0 +1,1 @@
+"""What a referee is shown next."""

@@ -1,0 +1,20 @@
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from rea.images.tables import Image
+
+
+def queue(session: Session, project_id: int, *, after: int, limit: int) -> list[int]:
+    """The next images that have open pairs. Past the last one it starts over, so that none is left behind."""
+    is_open = select(Image.id).where(Image.project_id == project_id, Image.open_pairs > 0).order_by(Image.id)
+    later = list(session.scalars(is_open.where(Image.id > after).limit(limit)))
+    return later + list(session.scalars(is_open.where(Image.id <= after).limit(limit - len(later))))
+
+
+def neighbours(session: Session, image: Image) -> tuple[int | None, int | None]:
+    """The images before and after this one in its project."""
+    ids = select(Image.id).where(Image.project_id == image.project_id).limit(1)
+    return (
+        session.scalar(ids.where(Image.id < image.id).order_by(Image.id.desc())),
+        session.scalar(ids.where(Image.id > image.id).order_by(Image.id)),
+    )

@@ -1,0 +1,17 @@
+"""The sweep that beat starts every few seconds."""
+
+from rea.accounts import service as accounts
+from rea.accounts import throttle
+from rea.installation import Installation
+from rea.jobs import service as jobs
+
+SWEEP_SECONDS = 5
+
+
+def sweep(installation: Installation) -> None:
+    with installation.db.write() as session:
+        jobs.sweep(session)
+        accounts.forget_expired(session)
+        throttle.forget_old(session)
+    installation.broker.purge_delivered()
+    installation.storage.clear_abandoned()

@@ -1,0 +1,47 @@
+"""Words that every layer shares."""
+
+import re
+from enum import StrEnum, auto
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+type Id = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Status(StrEnum):
+    PROPOSED = auto()
+    ACCEPTED = auto()
+    REJECTED = auto()
+
+
+class Origin(StrEnum):
+    MODEL = auto()
+    IMPORT = auto()
+    PERSON = auto()
+
+
+class Split(StrEnum):
+    TRAIN = auto()
+    VAL = auto()
+    TEST = auto()
+
+    @classmethod
+    def named(cls, name: str) -> Split | None:
+        """The split that other tools mean by a name such as `Validation` or `testA`."""
+        match = re.fullmatch(
+            r"(train)(?:ing)?|(val)(?:id(?:ation)?)?|(test)(?:ing|[ab]|[-_]dev)?", name.strip().lower()
+        )
+        return match and cls(next(filter(None, match.groups())))
+
+
+class Input(BaseModel):
+    """A request's body. A misspelt field is an error, never a silent default."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Output(BaseModel):
+    """A reply's body, read from a row."""
+
+    model_config = ConfigDict(from_attributes=True, json_schema_serialization_defaults_required=True)

@@ -1,0 +1,1 @@
+"""The workers: Celery shells, the drafting pipeline and its models."""

@@ -1,0 +1,39 @@
+"""Starts one background process."""
+
+import os
+import sys
+import threading
+
+from rea.installation import Installation
+from rea.jobs.broker import celery_app
+from rea.runtime.roles import Role
+from rea.runtime.upkeep import SWEEP_SECONDS
+from rea_worker import tasks
+
+
+def run(role: Role, *, supervised: bool) -> None:
+    if supervised:
+        threading.Thread(target=_leave_with_parent, daemon=True).start()
+    with Installation.open() as installation:
+        installation.broker.connect()
+        app = celery_app(installation.settings.broker, patient=role != Role.INTERACTIVE)
+        app.set_current()
+        if role == Role.BEAT:
+            app.add_periodic_task(SWEEP_SECONDS, app.signature(tasks.SWEEP), expires=SWEEP_SECONDS)
+            # The schedule is in code, so beat needs no file, which a kill could corrupt.
+            app.Beat(scheduler="celery.beat:Scheduler", quiet=True, redirect_stdouts=False).run()
+            return
+        if role == Role.BATCH and hasattr(os, "nice"):
+            os.nice(10)  # Models take every core, and a referee must not feel it.
+        tasks.register(app, installation)
+        # `solo` runs one job at a time in this process: models load once, and CUDA is never forked.
+        options = {"pool": "solo", "quiet": True, "redirect_stdouts": False, "hostname": f"{role}@%h"}
+        app.Worker(
+            queues=[role.value], without_mingle=True, without_gossip=True, without_heartbeat=True, **options
+        ).start()
+
+
+def _leave_with_parent() -> None:
+    """Our input is a pipe from `rea serve`, which closes however that ends."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)

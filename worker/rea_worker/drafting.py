@@ -1,0 +1,181 @@
+"""Takes images through the pipeline, storing each step as it finishes. Jobs and `rea run` both come here."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlalchemy import select
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from rea.annotations.flags import recheck
+from rea.annotations.sheet import Sheet
+from rea.db.database import require
+from rea.drafts import regions, sentences
+from rea.drafts.proposal import DRAWN
+from rea.errors import Unavailable
+from rea.images import pixels
+from rea.images import service as images
+from rea.images.tables import Drafting, Image
+from rea.jobs.runner import ClaimLost, Outcome, Run, Task
+from rea.language.colour import Pixels
+from rea.projects.tables import BoxKind, Project
+from rea.storage.files import Storage
+from rea.text import counted
+from rea_worker.models.stock import StockModels
+lazy from rea_worker.pipeline.expand import expand, survey
+lazy from rea_worker.pipeline.propose import Brief, propose
+
+log = logging.getLogger(__name__)
+
+_TURN_SECONDS = 30  # Then other projects' jobs get the worker.
+_CRASHES_PER_IMAGE = 3
+
+
+def draft_waiting(storage: Storage, models: StockModels, run: Run) -> Outcome:
+    """The work of a draft job: the project's waiting images, oldest first."""
+    done, crashes, problems = run.job.done, run.job.crashes, []
+    deadline = time.monotonic() + _TURN_SECONDS
+    waiting = select(Image.id).where(
+        Image.project_id == run.job.project_id, Image.drafting == Drafting.WAITING
+    )
+    while True:
+        with run.db.read() as session:
+            image_id = session.scalar(waiting.order_by(Image.id).limit(1))
+            total = done + images.count_waiting(session, run.job.project_id)
+        run.report("Drafting", done, total)
+        if image_id is None or time.monotonic() > deadline:
+            return Outcome(f"Drafted {counted(done, 'image')}.", problems, finished=image_id is None)
+        if crashes >= _CRASHES_PER_IMAGE:
+            problems.append(
+                _fail(run, image_id, f"The worker died {crashes} times on it, perhaps for want of memory.")
+            )
+        else:
+            problems += _draft(run, storage, models, image_id)
+        done, crashes = done + 1, 0
+
+
+def draft_images(task: Task, storage: Storage, models: StockModels, image_ids: Sequence[int]) -> list[str]:
+    """Gives a line for each image that failed."""
+    problems = []
+    for done, image_id in enumerate(image_ids):
+        task.report("Drafting", done, len(image_ids))
+        problems += _draft(task, storage, models, image_id)
+    return problems
+
+
+def describe_edited(storage: Storage, run: Run) -> Outcome:
+    """The work of the job that follows an edit. It needs no model."""
+    image_id = run.job.arguments["image_id"]
+    steps = _Steps(run, storage, image_id)
+    sentences.measure(run, image_id, lambda: steps.pixels)
+    sentences.describe(run, image_id)
+    return Outcome()
+
+
+def _draft(task: Task, storage: Storage, models: StockModels, image_id: int) -> list[str]:
+    models.tell = task.report
+    try:
+        _Steps(task, storage, image_id).run(models)
+    except (
+        ClaimLost,
+        Unavailable,
+        SQLAlchemyError,
+    ):  # These are not the image's fault, and would meet the next too.
+        raise
+    except Exception as error:
+        log.exception("Drafting image %d failed.", image_id)
+        return [_fail(task, image_id, f"{type(error).__name__}: {error}")]
+    return []
+
+
+def _fail(task: Task, image_id: int, reason: str) -> str:
+    with task.write() as session:
+        image = require(session, Image, image_id, lock=True)
+        image.drafting, image.drafting_error = Drafting.FAILED, reason
+        return f"{image.name}: {reason}"
+
+
+@dataclass
+class _Steps:
+    task: Task
+    storage: Storage
+    image_id: int
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        return pixels.read(self.storage.original(self._sheet().image.sha256))
+
+    def run(self, models: StockModels) -> None:
+        """Goes round again if labels arrived, or the categories changed, while it worked."""
+        while True:
+            with self.task.db.read() as session:
+                inputs = _inputs(session, Sheet.load(session, self.image_id))
+            self._expand(models)
+            self._propose(models)
+            sentences.measure(self.task, self.image_id, lambda: self.pixels)
+            self._survey(models)
+            drafts = sentences.plan(self._sheet())
+            with self.task.write() as session:
+                sheet = Sheet.load(session, self.image_id, lock=True)
+                if _inputs(session, sheet) == inputs:
+                    sentences.store(sheet, drafts)
+                    sheet.image.drafting, sheet.image.drafting_error = Drafting.DONE, None
+                    return
+
+    def _expand(self, models: StockModels) -> None:
+        image = self._sheet().image
+        if image.conditions is None:
+            conditions = expand(self.pixels, image.pitch, models.namer)
+            with self.task.write() as session:
+                sheet = Sheet.load(session, self.image_id, lock=True)
+                sheet.image.conditions = conditions
+                recheck(sheet)
+
+    def _propose(self, models: StockModels) -> None:
+        with self.task.db.read() as session:
+            sheet = Sheet.load(session, self.image_id)
+            is_oriented = _is_oriented(session, sheet)
+        terms = sheet.vocabulary.terms
+        recipe = (
+            models.names,
+            is_oriented,
+            [(key, term.noun.singular, term.labels) for key, term in terms.items()],
+        )
+        signature = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
+        if sheet.image.proposed_with in {signature, DRAWN}:
+            return
+        wanted = () if sheet.image.is_complete else terms.keys() - sheet.complete
+        brief = Brief(sheet.vocabulary, wanted, sheet.image.is_top_down, is_oriented)
+        message = f"Drafting {sheet.image.name}"
+        proposal = propose(self.pixels, brief, models, checkpoint=lambda: self.task.report(message))
+        with self.task.write() as session:
+            sheet = Sheet.load(session, self.image_id, lock=True)
+            regions.store(sheet, proposal)
+            # What was complete was not looked for, so it is still to do if the image is reopened.
+            sheet.image.proposed_with = signature if len(wanted) == len(terms) else None
+            recheck(sheet)
+
+    def _survey(self, models: StockModels) -> None:
+        """Looks at the ground under the likely targets, so that their sentences can name it."""
+        sheet = self._sheet()
+        if sheet.image.patches is None and (drafts := sentences.plan(sheet)):
+            boxes = [sheet.regions[draft.target_ids[0]].box for draft in drafts if len(draft.target_ids) == 1]
+            patches = survey(self.pixels, boxes, models.namer)
+            with self.task.write() as session:
+                require(session, Image, self.image_id, lock=True).patches = patches
+
+    def _sheet(self) -> Sheet:
+        with self.task.db.read() as session:
+            return Sheet.load(session, self.image_id)
+
+
+def _is_oriented(session: Session, sheet: Sheet) -> bool:
+    return require(session, Project, sheet.image.project_id).box_kind == BoxKind.ORIENTED
+
+
+def _inputs(session: Session, sheet: Sheet) -> object:
+    return sheet.vocabulary.terms, sheet.image.label_keys, _is_oriented(session, sheet)

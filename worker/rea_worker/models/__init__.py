@@ -1,0 +1,1 @@
+"""Pretrained models behind small interfaces: pixels in, pixels out."""

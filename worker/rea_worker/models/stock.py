@@ -1,0 +1,47 @@
+"""The pretrained models that draft before anything has been trained."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+# Importing torch takes seconds and hundreds of megabytes, so only a process that needs a model does it.
+lazy from transformers.utils import logging as transformers_logging
+
+from rea.config import Settings
+from rea.errors import Unavailable
+from rea_worker.models.interfaces import Detector, Namer, Segmenter
+lazy from rea_worker.models.detector import load_detector
+lazy from rea_worker.models.device import Device, best_device
+lazy from rea_worker.models.hub import fetch
+lazy from rea_worker.models.sam import Sam
+lazy from rea_worker.models.siglip import Siglip
+
+
+class StockModels:
+    def __init__(self, settings: Settings) -> None:
+        self.names = settings.detector, settings.segmenter, settings.namer
+        self.tell: Callable[[str], None] = lambda _message: None  # Hears of downloads and loading.
+
+    @cached_property
+    def detector(self) -> Detector:
+        return self._load(load_detector, self.names[0], "REA_DETECTOR")
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return self._load(Sam, self.names[1], "REA_SEGMENTER")
+
+    @cached_property
+    def namer(self) -> Namer:
+        return self._load(Siglip, self.names[2], "REA_NAMER")
+
+    def _load[Model](self, load: Callable[[Path, Device], Model], name: str, variable: str) -> Model:
+        folder = fetch(name, variable=variable, tell=self.tell)
+        self.tell(f"Loading {name}")
+        transformers_logging.set_verbosity_error()
+        transformers_logging.disable_progress_bar()
+        try:
+            return load(folder, best_device())
+        except (OSError, ValueError, RuntimeError) as error:
+            raise Unavailable(
+                f"The model in {folder}, which {variable} names, does not load: {error}"
+            ) from error

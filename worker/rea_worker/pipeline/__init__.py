@@ -1,0 +1,1 @@
+"""The steps of drafting, each a function from values to values."""

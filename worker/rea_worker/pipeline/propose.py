@@ -1,0 +1,167 @@
+"""Step 2: regions for a referee to judge, and weak detections for sentences to steer clear of."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from rea.drafts.proposal import Proposal, ProposedRegion
+from rea.geometry.box import Box
+from rea.geometry.overlap import SAME_OBJECT, overlaps
+from rea.language.colour import Colourimeter, Pixels
+from rea.language.meaning import Colour
+from rea.language.nouns import look_alike
+from rea.language.scene import WeakDetection
+from rea.language.vocabulary import Vocabulary
+from rea_worker.models.interfaces import Detector, Models
+from rea_worker.pipeline.detect import detect
+from rea_worker.pipeline.discover import discover
+from rea_worker.pipeline.outline import outlines, turned
+
+# A detector trained on photos from the ground is far less sure of what it sees from straight above.
+_SHOWN, _SHOWN_FROM_ABOVE, _SHOWN_BY_NAME = 0.76, 0.55, 0.8
+_RUNNER_UP, _WEAKEST = 0.1, 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """What to look for on one image."""
+
+    vocabulary: Vocabulary
+    wanted: Collection[int]  # The categories that are not complete on it.
+    is_top_down: bool
+    is_oriented: bool  # The project's boxes may turn.
+
+
+@dataclass(frozen=True, slots=True)
+class _Guess:
+    box: Box
+    category_id: int | None  # None for a kind that the project lacks, but that looks like one it has.
+    score: float
+    others: frozenset[int]
+    is_shown: bool
+    made_by: str
+
+
+def propose(pixels: Pixels, brief: Brief, models: Models, checkpoint: Callable[[], None]) -> Proposal:
+    """`checkpoint` is called between slow calls, and may raise to stop the step."""
+    if not brief.wanted:
+        return Proposal()
+    labels = _labels_by_category(brief.vocabulary, models.detector)
+    guesses, unnamed = _detected(pixels, brief, labels, models, checkpoint)
+    if unknown := set(brief.wanted) - labels.keys():
+        guesses = _with_discoveries(pixels, brief, guesses, unnamed, unknown, models, checkpoint)
+
+    shown = [guess for guess in guesses if guess.is_shown and guess.category_id in brief.wanted]
+    meter, regions = Colourimeter(pixels), []
+    checkpoint()
+    shapes = outlines(pixels, [guess.box for guess in shown], models.segmenter) if shown else []
+    for guess, outline in zip(shown, shapes, strict=True):
+        # At a slant, an outline's axis is not the object's.
+        box = (
+            turned(outline) if outline and brief.is_oriented and brief.is_top_down else guess.box
+        ).rounded()
+        colours = meter.measure(box, outline)
+        regions.append(
+            ProposedRegion(
+                guess.category_id or 0,
+                box,
+                round(guess.score, 3),
+                guess.made_by,
+                sorted(guess.others),
+                outline,
+                colours,
+            )
+        )
+    return Proposal(
+        regions, [_weak(guess, brief.vocabulary, meter) for guess in guesses if not guess.is_shown]
+    )
+
+
+def _labels_by_category(vocabulary: Vocabulary, detector: Detector) -> dict[int, list[str]]:
+    """Where two categories claim a label, it goes to the one of that very name, else to the narrower."""
+    if detector.labels is None:
+        return {category_id: [noun.singular] for category_id, noun in vocabulary.nouns.items()}
+    labels: dict[int, list[str]] = {}
+    for label in dict.fromkeys(detector.labels):
+        if claimants := [term for term in vocabulary.terms.values() if label in term.labels]:
+            owner = min(claimants, key=lambda term: (term.noun.singular != label, len(term.labels)))
+            labels.setdefault(owner.category_id, []).append(label)
+    return labels
+
+
+def _detected(
+    pixels: Pixels, brief: Brief, labels: dict[int, list[str]], models: Models, checkpoint: Callable[[], None]
+) -> tuple[list[_Guess], Sequence[tuple[Box, float]]]:
+    vocabulary, claimed = brief.vocabulary, {*group for group in labels.values()}
+    classes: list[tuple[int | None, list[str], frozenset[int]]] = [
+        (category_id, group, vocabulary.look_alikes(category_id) | {category_id})
+        for category_id, group in labels.items()
+    ]
+    # A bus is a rival of "the truck" even in a project that has no buses.
+    for label in sorted(set(models.detector.labels or ()) - claimed):
+        if alike := frozenset(
+            key for key, term in vocabulary.terms.items() if look_alike(frozenset({label}), term.words)
+        ):
+            classes.append((None, [label], alike))
+    confusable = np.array([[a is b or a[0] in b[2] or b[0] in a[2] for b in classes] for a in classes])
+    found = detect(pixels, models.detector, [group for _, group, _ in classes], confusable, checkpoint)
+
+    least, guesses = _SHOWN_FROM_ABOVE if brief.is_top_down else _SHOWN, []
+    for sighting in found.named:
+        category_id, score = classes[sighting.scores.argmax()][0], float(sighting.scores.max())
+        if score >= _WEAKEST:
+            likely = compress(classes, sighting.scores >= min(_RUNNER_UP, score))
+            others = frozenset({*({key} if key else alike) for key, _, alike in likely} - {category_id})
+            guesses.append(
+                _Guess(
+                    sighting.box,
+                    category_id,
+                    score,
+                    others,
+                    bool(category_id) and score >= least,
+                    models.names[0],
+                )
+            )
+    return guesses, found.unnamed
+
+
+def _with_discoveries(
+    pixels: Pixels,
+    brief: Brief,
+    guesses: Sequence[_Guess],
+    unnamed: Sequence[tuple[Box, float]],
+    unknown: set[int],
+    models: Models,
+    checkpoint: Callable[[], None],
+) -> list[_Guess]:
+    """The detector calls a van a car, so where SigLIP is sure of a narrower name, that one wins."""
+    vocabulary = brief.vocabulary
+    kin = {*vocabulary.look_alikes(category_id) for category_id in unknown}
+    hints = [
+        *unnamed,
+        *((guess.box, guess.score) for guess in guesses if guess.is_shown and guess.category_id in kin),
+    ]
+    found = discover(pixels, hints, vocabulary, unknown, models.segmenter, models.namer, checkpoint)
+    made_by = f"{models.names[1]} and {models.names[2]}"
+    new = [
+        _Guess(one.box, one.category_id, one.score, frozenset(), one.score >= _SHOWN_BY_NAME, made_by)
+        for one in found
+    ]
+    kept = list(guesses)
+    for i, j, _ in overlaps([guess.box for guess in guesses], [guess.box for guess in new], SAME_OBJECT):
+        if kept[i].is_shown and new[j].is_shown:
+            if kept[i].category_id in kin:
+                kept[i] = replace(kept[i], is_shown=False)
+            else:
+                new[j] = replace(new[j], is_shown=False)
+    return kept + new
+
+
+def _weak(guess: _Guess, vocabulary: Vocabulary, meter: Colourimeter) -> WeakDetection:
+    own = {guess.category_id, *vocabulary.look_alikes(guess.category_id)} if guess.category_id else set()
+    colours = meter.measure(guess.box)
+    left, top, right, bottom = (round(edge, 1) for edge in guess.box.bounds)
+    grades = tuple(colours[colour] for colour in Colour) if colours else ()
+    return WeakDetection((left, top, right, bottom), guess.others | own, round(guess.score, 2), grades)

@@ -1,0 +1,51 @@
+"""Cuts pictures up: the one tiler, and square crops around boxes."""
+
+from math import ceil
+
+import cv2
+import numpy as np
+
+from rea.geometry.box import Box
+from rea.language.colour import Pixels
+
+type Window = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+def tiles(width: int, height: int, *, size: int, overlap: int) -> list[Window]:
+    """As few as cover the image, evenly spread, so that neighbours share `overlap` pixels or more."""
+
+    def starts(length: int) -> list[int]:
+        count = max(1, ceil((length - overlap) / (size - overlap)))
+        return [round(start) for start in np.linspace(0, max(0, length - size), count)]
+
+    return [
+        (x, y, min(x + size, width), min(y + size, height)) for y in starts(height) for x in starts(width)
+    ]
+
+
+def cut(pixels: Pixels, window: Window) -> Pixels:
+    left, top, right, bottom = window
+    return pixels[top:bottom, left:right]
+
+
+def square_around(box: Box, *, times: float, plus: float = 0) -> Window:
+    """Centred on the box. It may reach past the image."""
+    left, top, right, bottom = box.bounds
+    side = max(2, round(max(right - left, bottom - top) * times + plus))
+    x, y = round(box.cx - side / 2), round(box.cy - side / 2)
+    return x, y, x + side, y + side
+
+
+def scaled(pixels: Pixels, window: Window, side: int) -> Pixels:
+    """A square window at the given size. Past the image's border, its edge pixels carry on."""
+    left, top, right, bottom = window
+    height, width = pixels.shape[:2]
+    step = max(1, (right - left) // (4 * side))  # A huge window is thinned before it is copied.
+    rows, columns = (
+        np.arange(top, bottom, step).clip(0, height - 1),
+        np.arange(left, right, step).clip(0, width - 1),
+    )
+    method = cv2.INTER_CUBIC if len(rows) < side else cv2.INTER_AREA
+    return np.asarray(
+        cv2.resize(pixels[np.ix_(rows, columns)], (side, side), interpolation=method), dtype=np.uint8
+    )
