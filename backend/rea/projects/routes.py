@@ -10,6 +10,7 @@ from rea.errors import Conflict, NotFound
 from rea.images import service as images
 from rea.projects import service
 from rea.projects.schemas import (
+    AERIAL_CATEGORIES,
     CategoryCreate,
     CategoryRead,
     CategoryUpdate,
@@ -38,6 +39,12 @@ def list_projects(db: Db) -> list[ProjectRead]:
             present(session, project)
             for project in session.scalars(select(Project).order_by(Project.id.desc()))
         ]
+
+
+@router.get("/default-categories")
+def list_default_categories() -> list[str]:
+    """What a new project starts with unless it is given others."""
+    return list(AERIAL_CATEGORIES)
 
 
 @router.post("/projects", status_code=201)

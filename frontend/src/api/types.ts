@@ -1,0 +1,20 @@
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Box = Schemas["Box-Output"];
+export type BoxKind = Schemas["BoxKind"];
+export type Category = Schemas["CategoryRead"];
+export type CategoryUpdate = Schemas["CategoryUpdate"];
+export type Change = Schemas["Change-Output"];
+export type Expression = Schemas["ExpressionRead"];
+export type ExpressionFields = Schemas["ExpressionFields"];
+export type Image = Schemas["ImageRead"];
+export type Job = Schemas["JobRead"];
+export type Project = Schemas["ProjectRead"];
+// The client widens tuples in replies to arrays.
+export type Region = Omit<Schemas["RegionRead"], "outline"> & { outline: number[][][] | null };
+export type RegionFields = Schemas["RegionFields-Output"];
+export type Sheet = Omit<Schemas["SheetRead"], "regions"> & { regions: Region[] };
+export type Show = Schemas["Show"];
+export type User = Schemas["UserRead"];

@@ -1,0 +1,132 @@
+import { Button, CloseButton, Group, Paper, Progress, ScrollArea, Stack, Text } from "@mantine/core";
+import { useLocalStorage } from "@mantine/hooks";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useEffect } from "react";
+import { api, queryClient, unwrap } from "../api/client";
+import { isActive, jobsQuery, refreshProject } from "../api/queries";
+import type { Job, Project } from "../api/types";
+import { dismissUpload, useUploads } from "./uploads";
+
+const TITLES: Record<Job["kind"], string> = { import: "Import", draft: "Drafting", describe: "Rewording" };
+
+/** What is under way in a project, and what has ended in a way that its owner should see. */
+export function Jobs({ project }: { project: Project }) {
+  const { data: jobs = [] } = useQuery(jobsQuery(project.id));
+  const uploads = useUploads((state) => state.uploads).filter((upload) => upload.projectId === project.id);
+  const [dismissed, setDismissed] = useLocalStorage<number[]>({
+    key: `rea:dismissed:${project.id}:${project.created_at}`,
+    defaultValue: [],
+    getInitialValueInEffect: false,
+  });
+
+  const progress = jobs.map((job) => `${job.id}:${job.status}:${job.done}`).join();
+  useEffect(() => {
+    if (progress) refreshProject(project.id);
+  }, [progress, project.id]);
+
+  const isWorthShowing = (job: Job) => {
+    const isLatest = job === jobs.find((other) => other.kind === job.kind);
+    if (job.kind === "draft") return isLatest && (job.status !== "done" || job.problems.length > 0);
+    return isLatest || job.status !== "done" || job.problems.length > 0;
+  };
+  return (
+    <>
+      {uploads.map((upload) => (
+        <Task
+          key={upload.id}
+          title="Upload"
+          message={
+            upload.isActive ? `${upload.sentFiles} of ${upload.files} files` : "Some files were not sent."
+          }
+          share={upload.isActive ? upload.sentBytes / (upload.bytes || 1) : undefined}
+          problems={upload.problems}
+        >
+          <Button size="compact-sm" variant="default" onClick={() => dismissUpload(upload.id)}>
+            {upload.isActive ? "Cancel" : "Dismiss"}
+          </Button>
+        </Task>
+      ))}
+      {jobs
+        .filter((job) => isWorthShowing(job) && !dismissed.includes(job.id))
+        .map((job) => (
+          <JobTask
+            key={job.id}
+            job={job}
+            onDismiss={() => setDismissed([...dismissed.slice(-100), job.id])}
+          />
+        ))}
+    </>
+  );
+}
+
+function JobTask({ job, onDismiss }: { job: Job; onDismiss: () => void }) {
+  const act = useMutation({
+    mutationFn: (action: "cancel" | "retry") =>
+      unwrap(api.POST(`/api/jobs/{job_id}/${action}`, { params: { path: { job_id: job.id } } })),
+    onSuccess: () => queryClient.invalidateQueries(jobsQuery(job.project_id)),
+  });
+  const count = job.total ? `${job.done.toLocaleString("en")} of ${job.total.toLocaleString("en")}` : "";
+  const step = job.status === "queued" ? "Waiting for a worker" : job.message;
+  const action = isActive(job) ? "cancel" : job.status !== "done" && "retry";
+  return (
+    <Task
+      title={`${TITLES[job.kind]}${job.status === "failed" ? " failed" : ""}`}
+      message={isActive(job) ? [count, step].filter(Boolean).join(" · ") : job.message}
+      share={isActive(job) ? job.done / (job.total || 1) : undefined}
+      problems={job.problems}
+      hasFailed={job.status === "failed"}
+    >
+      {action && (
+        <Button
+          size="compact-sm"
+          variant="default"
+          tt="capitalize"
+          flex="none"
+          onClick={() => act.mutate(action)}
+        >
+          {action}
+        </Button>
+      )}
+      {!isActive(job) && <CloseButton aria-label="Dismiss" onClick={onDismiss} />}
+    </Task>
+  );
+}
+
+type TaskProps = {
+  title: string;
+  message: string;
+  share?: number;
+  problems: string[];
+  hasFailed?: boolean;
+  children: ReactNode;
+};
+
+function Task({ title, message, share, problems, hasFailed, children }: TaskProps) {
+  return (
+    <Paper withBorder px="md" py="xs" ta="left" w="100%">
+      <Stack gap={6}>
+        <Group wrap="nowrap">
+          <Text fw={600} size="sm" c={hasFailed ? "red.4" : undefined} flex="none">
+            {title}
+          </Text>
+          <Text size="sm" c="dimmed" flex={1} style={{ overflowWrap: "anywhere" }}>
+            {message}
+          </Text>
+          {children}
+        </Group>
+        {share !== undefined && (
+          <Progress value={Math.max(2, 100 * share)} size="sm" animated aria-label={title} />
+        )}
+        {problems.length > 0 && (
+          <ScrollArea.Autosize mah={120} type="auto">
+            {problems.map((problem) => (
+              <Text key={problem} size="sm" c="orange.3">
+                {problem}
+              </Text>
+            ))}
+          </ScrollArea.Autosize>
+        )}
+      </Stack>
+    </Paper>
+  );
+}

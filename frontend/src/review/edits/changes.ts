@@ -1,0 +1,81 @@
+/** An edit is data: the same changes are shown at once, saved, and inverted to undo them. */
+
+import type { Change, Expression, Region, Sheet } from "../../api/types";
+
+export type Changes = readonly Change[];
+
+export const invert = (changes: Changes): Change[] =>
+  changes.map((change) => ({ ...change, before: change.after, after: change.before }) as Change);
+
+const MINE = { origin: "person", made_by: "you" } as const;
+const NEW_REGION = {
+  ...MINE,
+  kind: "region",
+  is_ignore: false,
+  merged_into: null,
+  score: null,
+  outline: null,
+};
+const NEW_EXPRESSION = {
+  ...MINE,
+  kind: "expression",
+  confirmed: [],
+  is_checked: false,
+  landmark_ids: [],
+  flag: null,
+};
+
+/** The sheet as it will be once the server has these changes. Applying them twice does no harm. */
+export function apply(sheet: Sheet, changes: Changes): Sheet {
+  const regions = new Map(sheet.regions.map((region) => [region.id, region]));
+  const expressions = new Map(sheet.expressions.map((expression) => [expression.id, expression]));
+  let image = sheet.image;
+  for (const change of changes) {
+    if (change.kind === "image") {
+      image = { ...image, ...change.after };
+    } else if (change.kind === "region") {
+      const moved = change.after?.box && !isSame(change.after.box, change.before?.box);
+      write(regions, change, NEW_REGION, moved ? { outline: null } : {});
+    } else {
+      // The server derives flags. Until it answers, a verdict or new words count as settling the old one.
+      const reworded = change.after?.text !== change.before?.text;
+      write(
+        expressions,
+        change,
+        NEW_EXPRESSION,
+        reworded ? { flag: null, is_checked: false, landmark_ids: [] } : { flag: null },
+      );
+    }
+  }
+  return { image, regions: [...regions.values()], expressions: [...expressions.values()] };
+}
+
+function write<Row extends Region | Expression>(
+  rows: Map<string, Row>,
+  { id, before, after }: { id: string; before: object | null; after: object | null },
+  blank: object,
+  derived: Partial<Row>,
+) {
+  const row = rows.get(id) ?? (before ? undefined : ({ ...blank, id } as Row));
+  if (!after) rows.delete(id);
+  else if (row) rows.set(id, { ...row, ...after, ...derived });
+}
+
+/** The same wishes, starting from what is there now: a referee's answer to a conflict. */
+export function rebase(changes: Changes, now: Sheet): Change[] {
+  const rows = [...now.regions, ...now.expressions];
+  return changes.flatMap((change) => {
+    const row = change.kind === "image" ? now.image : rows.find(({ id }) => id === change.id);
+    if (!row) return [change];
+    const fields = Object.keys(change.after ?? change.before ?? {});
+    const before = Object.fromEntries(Object.entries(row).filter(([field]) => fields.includes(field)));
+    return [{ ...change, before } as Change];
+  });
+}
+
+/** For field values, all of which are small and plain. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (!a || !b || typeof a !== "object" || typeof b !== "object") return a === b;
+  const [first, second] = [Object.entries(a), new Map(Object.entries(b))];
+  return first.length === second.size && first.every(([key, value]) => isSame(value, second.get(key)));
+}
