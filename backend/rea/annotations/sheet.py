@@ -14,7 +14,7 @@ from rea.db.database import require
 from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
-from rea.language.scene import Scene, Thing
+from rea.language.scene import RIVAL_SCORE, Scene, Thing
 from rea.language.vocabulary import Vocabulary
 from rea.projects import service as projects
 from rea.terms import Status
@@ -111,15 +111,19 @@ class Sheet:
         )
 
     def scene(self) -> Scene:
-        things = [self._thing(region) for region in self.standing_regions]
         complete = self.complete
+        weak = self._weak_things(complete)
         return Scene(
             self.image.width,
             self.image.height,
-            things + self._weak_things(complete),
+            [
+                *map(self._thing, self.standing_regions),
+                *(thing for thing in weak if thing.score >= RIVAL_SCORE),
+            ],
             self.image.patches or (),
             self.image.is_top_down,
-            complete,
+            faint=[thing for thing in weak if thing.score < RIVAL_SCORE],
+            complete=complete,
         )
 
     def read(self) -> SheetRead:

@@ -31,7 +31,7 @@ def compose(
     taken: Sequence[Collection[UUID]] = (),
     wanted: Collection[UUID] = (),
 ) -> list[Draft]:
-    """New sentences, best first.
+    """New sentences, the best targets first.
 
     `taken` holds the targets of the sentences that the image has already, rejected ones too; they count
     towards its dozen and are not described again. `wanted` regions are described even past the dozen.
@@ -47,7 +47,7 @@ def compose(
 
     left = [(cost, found, frozenset(found.target_ids), _traits(found)) for cost, found in best.values()]
     used: Counter[Hashable] = Counter()
-    drafts = []
+    firsts = []
     while True:
         is_full = len(done) >= PAIRS_PER_IMAGE
         several_allowed = (
@@ -61,16 +61,39 @@ def compose(
             and (several_allowed if len(targets) > 1 else not is_full or found.target_ids[0] in wanted)
         ]
         if not left:
-            return drafts
+            break
         _, chosen, targets, traits = min(
             left, key=lambda row: row[0] + _PER_REPEAT * sum(used[t] for t in row[3])
         )
         used.update(traits)
         done.append(targets)
-        meaning = replace(
-            chosen.meaning, variety=round(chosen.targets[0].box.cx + chosen.targets[0].box.area)
-        )
-        drafts.append(Draft(chosen.target_ids, meaning, word(meaning, vocabulary.nouns)))
+        firsts.append(chosen)
+
+    # Where few objects can be told apart safely, another route to one of them beats a doubtful sentence.
+    drafts, room = [], PAIRS_PER_IMAGE - len(done)
+    by_cost = [found for _, found in sorted(best.values(), key=lambda row: row[0])]
+    for first in firsts:
+        drafts.append(_draft(first, vocabulary))
+        if room > 0 and (
+            second := next((found for found in by_cost if _is_another_route(first, found)), None)
+        ):
+            drafts.append(_draft(second, vocabulary))
+            room -= 1
+    return drafts
+
+
+def _draft(candidate: Candidate, vocabulary: Vocabulary) -> Draft:
+    box = candidate.targets[0].box
+    meaning = replace(candidate.meaning, variety=round(box.cx + box.area))
+    return Draft(candidate.target_ids, meaning, word(meaning, vocabulary.nouns))
+
+
+def _is_another_route(first: Candidate, other: Candidate) -> bool:
+    """The same single target, found by other kinds of fact, so that the two are no paraphrases."""
+    a, b = first.meaning, other.meaning
+    shares_a_kind = any(x and type(x) is type(y) for x, y in ((a.place, b.place), (a.order, b.order)))
+    both_locate = all(meaning.place or meaning.order for meaning in (a, b))
+    return a.count == 1 and first.targets == other.targets and both_locate and not shares_a_kind
 
 
 def _difficulty(candidate: Candidate) -> float:

@@ -13,7 +13,7 @@ from rea.geometry.box import Bounds
 
 class Colour(StrEnum):
     WHITE = auto()
-    BLACK = auto()
+    DARK = auto()  # Black paint mirrors the sky, and cannot be told from navy or charcoal.
     RED = auto()
     YELLOW = auto()
     GREEN = auto()
@@ -52,6 +52,8 @@ class Zone(StrEnum):
     BOTTOM_RIGHT = auto()
     TOP_CENTRE = auto()
     BOTTOM_CENTRE = auto()
+    CENTRE_LEFT = auto()
+    CENTRE_RIGHT = auto()
     LEFT_EDGE = auto()
     RIGHT_EDGE = auto()
     TOP_EDGE = auto()
@@ -97,13 +99,15 @@ class Furthest:
 
 @dataclass(frozen=True, slots=True)
 class NearestPoint:
-    zone: Zone  # A corner, or the centre.
+    zone: Zone  # A corner, the centre, or the middle of an edge.
+    rank: int = 1
     kind: Literal["nearest_point"] = "nearest_point"
 
 
 @dataclass(frozen=True, slots=True)
 class NearestLandmark:
     landmark: Landmark
+    side: Side | None = None  # Only objects on this side of it count.
     kind: Literal["nearest_landmark"] = "nearest_landmark"
 
 
@@ -115,6 +119,10 @@ class BySize:
 
 type Place = InZone | Beside | InGroup
 type Order = Furthest | NearestPoint | NearestLandmark | BySize
+
+
+def rank_of(order: Order | None) -> int:
+    return order.rank if isinstance(order, Furthest | NearestPoint) else 1
 
 
 @dataclass(frozen=True, slots=True)

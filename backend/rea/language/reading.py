@@ -32,6 +32,7 @@ from rea.language.meaning import (
     Place,
     Side,
     Zone,
+    rank_of,
 )
 from rea.language.scene import Grade, Scene
 
@@ -39,15 +40,16 @@ type Mask = NDArray[np.bool_]
 
 # Stretches of one axis, as shares of the window: where a word surely applies, and where it might.
 _ANY = (-inf, inf), (-inf, inf)
-_LOW, _HIGH = ((-inf, 0.36), (-inf, 0.5)), ((0.64, inf), (0.5, inf))
+_LOW, _HIGH = ((-inf, 0.4), (-inf, 0.5)), ((0.6, inf), (0.5, inf))
+_LOW_HALF, _HIGH_HALF = ((-inf, 0.44), (-inf, 0.5)), ((0.56, inf), (0.5, inf))
 _MIDDLE = (0.35, 0.65), (0.25, 0.75)
 _LOW_EDGE, _HIGH_EDGE = ((-inf, 0.12), (-inf, 0.2)), ((0.88, inf), (0.8, inf))
 _ZONES = frozendict(
     {
-        Zone.LEFT: (_LOW, _ANY),
-        Zone.RIGHT: (_HIGH, _ANY),
-        Zone.TOP: (_ANY, _LOW),
-        Zone.BOTTOM: (_ANY, _HIGH),
+        Zone.LEFT: (_LOW_HALF, _ANY),
+        Zone.RIGHT: (_HIGH_HALF, _ANY),
+        Zone.TOP: (_ANY, _LOW_HALF),
+        Zone.BOTTOM: (_ANY, _HIGH_HALF),
         Zone.CENTRE: (_MIDDLE, _MIDDLE),
         Zone.TOP_LEFT: (_LOW, _LOW),
         Zone.TOP_RIGHT: (_HIGH, _LOW),
@@ -55,6 +57,8 @@ _ZONES = frozendict(
         Zone.BOTTOM_RIGHT: (_HIGH, _HIGH),
         Zone.TOP_CENTRE: (_MIDDLE, _LOW),
         Zone.BOTTOM_CENTRE: (_MIDDLE, _HIGH),
+        Zone.CENTRE_LEFT: (_LOW, _MIDDLE),
+        Zone.CENTRE_RIGHT: (_HIGH, _MIDDLE),
         Zone.LEFT_EDGE: (_LOW_EDGE, _ANY),
         Zone.RIGHT_EDGE: (_HIGH_EDGE, _ANY),
         Zone.TOP_EDGE: (_ANY, _LOW_EDGE),
@@ -68,6 +72,10 @@ POINTS = frozendict(
         Zone.BOTTOM_LEFT: (0, 1),
         Zone.BOTTOM_RIGHT: (1, 1),
         Zone.CENTRE: (0.5, 0.5),
+        Zone.CENTRE_LEFT: (0, 0.5),
+        Zone.CENTRE_RIGHT: (1, 0.5),
+        Zone.TOP_CENTRE: (0.5, 0),
+        Zone.BOTTOM_CENTRE: (0.5, 1),
     }
 )
 AXES = frozendict({Side.LEFT: 0, Side.RIGHT: 0, Side.TOP: 1, Side.BOTTOM: 1})
@@ -98,7 +106,7 @@ class Reading:
         self.scene = scene
         self.things = scene.things
         self.index_of: dict[UUID, int] = {thing.id: i for i, thing in enumerate(self.things) if thing.id}
-        self._slack = slack = 1.5 if wary else 1.0
+        self._slack = slack = 1.25 if wary else 1.0
         self._least_grade = Grade.CLEARLY_TRUE if wary else Grade.TRUE
         self.origin, self.extent = np.array(window[:2]), np.subtract(window[2:], window[:2])
         self.diagonal = hypot(*self.extent)
@@ -109,8 +117,9 @@ class Reading:
         self.centre = (bounds[:, :2] + bounds[:, 2:]) / 2  # (N, 2)
         self._sides = bounds[:, 2:] - bounds[:, :2]  # (N, 2)
         blur = (
-            np.where(self._is_area[:, None], 0.5, 0.15 * slack) * self._sides + 0.004 * slack * self.diagonal
+            np.where(self._is_area[:, None], 0.5, 0.1 * slack) * self._sides + 0.003 * slack * self.diagonal
         )
+        self._blur = blur
         self._low, self._high = self.centre - blur, self.centre + blur  # (N, 2)
         self._in_window = ((bounds[:, 2:] > window[:2]) & (bounds[:, :2] < window[2:])).all(axis=1)
 
@@ -121,6 +130,7 @@ class Reading:
         self.span = cache(self._span)
         self._zone = cache(self._in_zone)
         self._near = cache(self._beside)
+        self._towards = cache(self._on_side)
         self._groups = cache(self._group_sizes)
 
     def select(self, meaning: Meaning) -> Truth:
@@ -147,13 +157,15 @@ class Reading:
 
     def ordered(self, among: Truth, order: Order) -> Truth:
         if isinstance(order, NearestLandmark):
-            others = np.arange(len(self.things)) != self.index_of[order.landmark.region_id]
-            among &= Truth(others, others)
+            among &= self.towards(order)
         low, high = self.span(order)
-        ahead = order.rank - 1 if isinstance(order, Furthest) else 0
+        ahead = rank_of(order) - 1
         least = np.sort(high[among.sure]).searchsorted(low)  # Surely ahead of each thing.
         most = np.sort(low[among.possible]).searchsorted(high, side="right") - 1  # Possibly so, less itself.
         return among & Truth((least == ahead) & (most == ahead), (least <= ahead) & (most >= ahead))
+
+    def towards(self, order: NearestLandmark) -> Truth:
+        return self._towards(self.index_of[order.landmark.region_id], order.side)
 
     def gap(self, landmark: Landmark) -> Floats:
         """The free space between each thing and the landmark."""
@@ -194,24 +206,27 @@ class Reading:
         """Near is measured in the two objects' own sizes, so it holds at any distance from the camera."""
         unit = (np.where(self._is_area, self.size[index], self.size) + self.size[index]) / 2
         gap = self._gap(index)
-        sure, possible = gap <= 1.2 * unit / self._slack, gap <= 2.5 * unit * self._slack
+        return self._towards(index, side) & Truth(
+            gap <= 1.2 * unit / self._slack, gap <= 2.5 * unit * self._slack
+        )
+
+    def _on_side(self, index: int, side: Side | None) -> Truth:
+        """Surely so if about level with the landmark, and possibly so anywhere in a wide fan."""
         offset = self.centre - self.centre[index]
-        # A rider is on a bicycle, not beside it.
-        clear = np.abs(offset) > (self._sides + self._sides[index]) / 2 * (1 - 0.3 / self._slack)
+        touching_at = (self._sides + self._sides[index]) / 2
+        is_clear = np.abs(offset) > touching_at * (
+            1 - 0.3 / self._slack
+        )  # A rider is on a bicycle, not beside it.
+        is_other = np.arange(len(self.things)) != index
         if side is None:
-            sure &= clear.any(axis=1)
-        else:
-            along, across = AXES[side], 1 - AXES[side]
-            level = (self._sides[:, across] + self._sides[index, across]) * 0.35 / self._slack
-            sure &= clear[:, along] & (np.abs(offset[:, across]) <= level)
-            if side in _TOWARDS_ZERO:
-                sure &= offset[:, along] < 0
-                possible &= self._low[:, along] < self.centre[index, along]
-            else:
-                sure &= offset[:, along] > 0
-                possible &= self._high[:, along] > self.centre[index, along]
-        possible[index] = False
-        return Truth(sure, possible)
+            return Truth(is_clear.any(axis=1), is_other)
+        axis, sign = AXES[side], -1 if side in _TOWARDS_ZERO else 1
+        along, across, level = sign * offset[:, axis], np.abs(offset[:, 1 - axis]), touching_at[:, 1 - axis]
+        sure = (
+            is_clear[:, axis] & (along > 0) & (across <= np.maximum(0.7 * level, 0.35 * along) / self._slack)
+        )
+        in_fan = self._is_area | (across <= level + 0.6 * self._slack * along)
+        return Truth(sure, is_other & in_fan & (along + self._blur[:, axis] > 0))
 
     def _group_sizes(self, category_id: int) -> tuple[Floats, Floats]:
         """The fewest and the most members that a reader could count in each thing's group."""
@@ -242,11 +257,11 @@ class Reading:
                 point = self.origin + self.extent * POINTS[zone]
                 before, past = self._low - point, point - self._high
                 nearest, furthest = np.maximum(before, past).clip(min=0), np.minimum(before, past)
-                doubt = 0.06 * self._slack
+                doubt = 0.04 * self._slack
                 return _length(nearest) * (1 - doubt), _length(furthest) * (1 + doubt)
             case NearestLandmark(landmark):
                 gap = self.gap(landmark)
-                doubt_px = self._slack * (0.15 * gap + 0.2 * np.where(self._is_area, 0, self.size))
+                doubt_px = self._slack * (0.1 * gap + 0.12 * np.where(self._is_area, 0, self.size))
                 return gap - doubt_px, np.where(self._is_area, inf, gap + doubt_px)
             case BySize(largest):
                 # Seen at a slant, size measures distance.

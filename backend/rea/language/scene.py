@@ -36,8 +36,11 @@ class Thing:
     score: float = 1  # How likely it is that the box and category are right.
 
 
+RIVAL_SCORE = 0.5  # From here up a weak detection is a rival; below, it is only faint.
+
+
 class WeakDetection(NamedTuple):
-    """Too doubtful to show a referee, yet a rival. A tuple, since an image stores hundreds."""
+    """Too doubtful to show a referee. A tuple, since an image stores hundreds."""
 
     bounds: Bounds
     category_ids: frozenset[int]
@@ -65,6 +68,7 @@ class Scene:
     things: Sequence[Thing]
     patches: Sequence[Patch] = ()
     top_down: bool = False
+    faint: Sequence[Thing] = ()  # Detections too weak to be rivals, which still hint at missed objects.
     complete: frozenset[int] = frozenset()  # Categories of which no object lacks a box.
 
     @property

@@ -29,6 +29,7 @@ from rea.language.meaning import (
     Place,
     Side,
     Zone,
+    rank_of,
 )
 from rea.language.nouns import Noun
 from rea.language.reading import AXES, POINTS, Reading, Truth
@@ -36,8 +37,14 @@ from rea.language.scene import Scene, Thing
 from rea.language.wording import takes_colour, takes_size
 
 _MOST_TARGETS = 5
-_MOST_LANDMARKS = 10
-_MOST_RISK = 0.25  # Expected unboxed objects that the sentence would also fit.
+_MOST_LANDMARKS = 16
+_MOST_RISK = 0.18  # Expected unboxed objects that the sentence would also fit.
+
+# The leftmost at the top, but never the leftmost on the right: that would hang on where the right begins.
+_EXTREMES_WITHIN: Mapping[Zone, Sequence[Side]] = frozendict(
+    dict.fromkeys((Zone.LEFT, Zone.RIGHT, Zone.LEFT_EDGE, Zone.RIGHT_EDGE), (Side.TOP, Side.BOTTOM))
+    | dict.fromkeys((Zone.TOP, Zone.BOTTOM, Zone.TOP_EDGE, Zone.BOTTOM_EDGE), (Side.LEFT, Side.RIGHT))
+)
 
 # What a fact adds to a sentence's cost. People name colour and scenery even where they need not,
 # so those are a gain; they count and compare only when nothing else will do.
@@ -53,7 +60,7 @@ _COSTS: Mapping[type, float] = frozendict(
         Furthest: 0.8,
     }
 )
-_PER_RANK, _PER_RISK = 0.9, 8.0
+_PER_RANK, _PER_RISK = 0.9, 12.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +80,7 @@ class Candidate:
             _COLOUR * bool(meaning.colour)
             + _GROUND * bool(meaning.ground)
             + sum(_COSTS[type(fact)] for fact in (meaning.place, meaning.order) if fact)
-            + _PER_RANK * (meaning.order.rank - 1 if isinstance(meaning.order, Furthest) else 0)
+            + _PER_RANK * (rank_of(meaning.order) - 1)
             + sum(
                 0.3 * bool(mark.meaning.place) + 0.7 * bool(mark.meaning.order) for mark in meaning.landmarks
             )
@@ -108,12 +115,16 @@ def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, floa
         match candidate.meaning:
             case (
                 Meaning(count=1, ground=None, place=None | InZone(), order=None)
-                | Meaning(ground=None, place=None, order=Furthest(rank=1) | BySize(largest=True))
+                | Meaning(
+                    ground=None,
+                    place=None,
+                    order=Furthest(rank=1) | NearestPoint(rank=1) | BySize(largest=True),
+                )
             ):
                 best.setdefault(candidate.target_ids[0], candidate)
     ranked = sorted(best.values(), key=lambda found: length(found) - np.log(found.targets[0].box.size))
     return {
-        Landmark(found.target_ids[0], found.meaning): found.risk + 0.5 * (1 - found.targets[0].score)
+        Landmark(found.target_ids[0], found.meaning): found.risk + 1.5 * (1 - found.targets[0].score)
         for found in ranked[:_MOST_LANDMARKS]
     }
 
@@ -141,12 +152,12 @@ class _Searcher:
             meaning = Meaning(self._scene.bounds, category_id, colour, ground)
             truth = reading.select(meaning)
             if truth.sure.any():
-                yield _Look(meaning, truth, missed * unseen.COLOUR_SHARE[colour])
+                yield _Look(meaning, truth, missed * unseen.colour_share(self._scene, colour))
 
     def without_landmarks(self, look: _Look) -> Iterator[Candidate]:
         yield from self._as_it_stands(look)
-        orders: list[Order] = [Furthest(side, rank) for side in Side for rank in (1, 2)]
-        orders += [NearestPoint(zone) for zone in POINTS]
+        orders: list[Order] = [Furthest(side, rank) for side in Side for rank in (1, 2, 3)]
+        orders += [NearestPoint(zone, rank) for zone in POINTS for rank in (1, 2)]
         if self._scene.top_down and takes_size(self._nouns[look.meaning.category_id]):
             orders += [BySize(largest=True), BySize(largest=False)]
         yield from self._ordered(look, orders)
@@ -155,10 +166,7 @@ class _Searcher:
             if (placed := self._placed(look, InZone(zone))) is None:
                 continue
             yield from self._as_it_stands(placed)
-            if zone in Side:  # The leftmost at the top, but never the leftmost on the right.
-                yield from self._ordered(
-                    placed, [Furthest(side) for side in Side if AXES[side] != AXES[Side(zone)]]
-                )
+            yield from self._ordered(placed, [Furthest(side) for side in _EXTREMES_WITHIN.get(zone, ())])
 
         if look.meaning.ground is None:
             for size in range(2, _MOST_TARGETS + 1):
@@ -167,15 +175,16 @@ class _Searcher:
     def with_landmarks(self, look: _Look, landmarks: Mapping[Landmark, float]) -> Iterator[Candidate]:
         for landmark, risk in landmarks.items():
             # "The red car beside the red car on the left" is a puzzle, however true.
-            if (landmark.meaning.category_id, landmark.meaning.colour) == (
+            other = landmark.meaning
+            if (other.category_id, other.colour) == (
                 look.meaning.category_id,
                 look.meaning.colour,
-            ):
+            ) and not other.order:
                 continue
             for side in (None, *Side):
                 if placed := self._placed(look, Beside(landmark, side)):
                     yield from self._as_it_stands(placed, risk)
-            yield from self._ordered(look, [NearestLandmark(landmark)], risk)
+            yield from self._ordered(look, [NearestLandmark(landmark, side) for side in (None, *Side)], risk)
 
     def _in_group(self, look: _Look, size: int) -> Iterator[Candidate]:
         if self._placed(look, InGroup(size)) is None:
@@ -212,13 +221,16 @@ class _Searcher:
     def _ordered(self, look: _Look, orders: Iterable[Order], risk: float = 0) -> Iterator[Candidate]:
         reading, rivals = self._reading, np.count_nonzero(look.truth.possible)
         for order in orders:
-            rank = order.rank if isinstance(order, Furthest) else 1
+            rank = rank_of(order)
             if rivals <= rank:  # Nobody says "the leftmost" of one, or "the second" of two.
                 continue
             truth = reading.ordered(look.truth, order)
             if truth.sure.any() and self._reads_easily(order, target := int(truth.sure.argmax())):
                 low, high = reading.span(order)
-                missed = look.unseen if isinstance(order, BySize) else look.unseen[low <= high[target]]
+                ahead = np.full(len(low), True) if isinstance(order, BySize) else low <= high[target]
+                missed = look.unseen[
+                    ahead & reading.towards(order).possible if isinstance(order, NearestLandmark) else ahead
+                ]
                 yield from self._found(replace(look.meaning, order=order), truth, risk + missed.sum())
 
     def _reads_easily(self, order: Order, target: int) -> bool:
@@ -226,17 +238,22 @@ class _Searcher:
         reading = self._reading
         match order:
             case NearestPoint(zone):
-                reach = 0.15 if zone is Zone.CENTRE else 0.3
+                reach = 0.25 if "centre" in zone else 0.45
                 return bool(reading.span(order)[0][target] < reach * reading.diagonal)
             case NearestLandmark(landmark):
-                return bool(0 < reading.gap(landmark)[target] < 0.12 * reading.diagonal)
+                return bool(0 < reading.gap(landmark)[target] < 0.25 * reading.diagonal)
             case Furthest(side):
                 share = reading.centre[target, AXES[side]] / reading.extent[AXES[side]]
-                return bool((share if side in {Side.LEFT, Side.TOP} else 1 - share) < 0.6)
+                return bool((share if side in {Side.LEFT, Side.TOP} else 1 - share) < 0.7)
             case BySize():
                 return True
 
     def _found(self, meaning: Meaning, truth: Truth, risk: float) -> Iterator[Candidate]:
+        if meaning.category_id not in self._scene.complete:
+            risk += 0.06 * (rank_of(meaning.order) - 1)
+            risk += sum(
+                unseen.at_arms_length(self._reading.things[i]) for i in np.flatnonzero(truth.sure)
+            ) * rank_of(meaning.order)
         if risk <= _MOST_RISK:
             yield Candidate(
                 meaning, [self._reading.things[i] for i in np.flatnonzero(truth.sure)], float(risk)

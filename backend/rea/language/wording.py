@@ -27,10 +27,10 @@ _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 _SIZE_WORDS = frozenset({"small", "large", "big", "long", "little", "heavy", "other"})
 _PICTURE = ("image", "picture", "frame", "scene")
 _ZONES = {
-    Zone.LEFT: ("on the left side of the {}", "in the left part of the {}", "on the left of the {}"),
-    Zone.RIGHT: ("on the right side of the {}", "in the right part of the {}", "on the right of the {}"),
-    Zone.TOP: ("in the upper part of the {}", "towards the top of the {}"),
-    Zone.BOTTOM: ("in the lower part of the {}", "towards the bottom of the {}"),
+    Zone.LEFT: ("on the left side of the {}", "in the left half of the {}"),
+    Zone.RIGHT: ("on the right side of the {}", "in the right half of the {}"),
+    Zone.TOP: ("in the upper half of the {}", "in the top half of the {}"),
+    Zone.BOTTOM: ("in the lower half of the {}", "in the bottom half of the {}"),
     Zone.CENTRE: ("in the middle of the {}", "near the centre of the {}"),
     Zone.TOP_LEFT: ("in the upper left of the {}", "at the top left of the {}", "in the top left of the {}"),
     Zone.TOP_RIGHT: (
@@ -42,6 +42,8 @@ _ZONES = {
     Zone.BOTTOM_RIGHT: ("in the lower right of the {}", "at the bottom right of the {}"),
     Zone.TOP_CENTRE: ("in the upper middle of the {}", "at the top centre of the {}"),
     Zone.BOTTOM_CENTRE: ("in the lower middle of the {}", "at the bottom centre of the {}"),
+    Zone.CENTRE_LEFT: ("at the centre left of the {}", "halfway up on the left of the {}"),
+    Zone.CENTRE_RIGHT: ("at the centre right of the {}", "halfway up on the right of the {}"),
     Zone.LEFT_EDGE: ("at the left edge of the {}", "on the far left of the {}"),
     Zone.RIGHT_EDGE: ("at the right edge of the {}", "on the far right of the {}"),
     Zone.TOP_EDGE: ("at the top edge of the {}", "at the very top of the {}"),
@@ -54,6 +56,13 @@ _GROUNDS = {
     Ground.PAVEMENT: ("on the paved area",),
     Ground.GRASS: ("on the grass",),
     Ground.WATER: ("on the water", "in the water"),
+}
+_POINTS = {
+    Zone.CENTRE: "centre",
+    Zone.TOP_CENTRE: "middle of the top edge",
+    Zone.BOTTOM_CENTRE: "middle of the bottom edge",
+    Zone.CENTRE_LEFT: "middle of the left edge",
+    Zone.CENTRE_RIGHT: "middle of the right edge",
 }
 _BESIDE = {
     None: ("next to", "beside", "close to"),
@@ -95,7 +104,8 @@ class _Speaker:
         words = (noun.singular if meaning.count == 1 else noun.plural).split()
         clauses = []
         if meaning.colour and noun.is_person:
-            clauses.append(f"{self.random.choice(('in', 'wearing', 'dressed in'))} {meaning.colour}")
+            clothes = "dark clothes" if meaning.colour is Colour.DARK else meaning.colour
+            clauses.append(f"{self.random.choice(('in', 'wearing', 'dressed in'))} {clothes}")
         elif meaning.colour:
             # English puts size before colour: the small white vehicle.
             words.insert(int(words[0] in _SIZE_WORDS and len(words) > 1), meaning.colour)
@@ -146,9 +156,18 @@ class _Speaker:
                 if side in {Side.LEFT, Side.RIGHT} and self.random.random() < 0.5:
                     return "", f"furthest to the {side} in the {self.random.choice(_PICTURE)}"
                 return "", f"{nearest} the {side} edge of the {self.random.choice(_PICTURE)}"
-            case NearestPoint(zone):
-                point = "centre" if zone is Zone.CENTRE else f"{zone.replace('_', ' ')} corner"
-                return "", f"{nearest} the {point} of the {self.random.choice(_PICTURE)}"
+            case NearestPoint(zone, rank):
+                nearest = nearest if rank == 1 else "second closest to"
+                point = _POINTS.get(zone, f"{zone.replace('_', ' ')} corner")
+                is_clear = brief or point.endswith("edge")
+                return "", f"{nearest} the {point}" + (
+                    "" if is_clear else f" of the {self.random.choice(_PICTURE)}"
+                )
+            case NearestLandmark(landmark, Side() as side):
+                direction = {Side.TOP: "above", Side.BOTTOM: "below"}.get(side, f"to the {side} of")
+                return self.random.choice(
+                    ("nearest", "first", "closest")
+                ), f"{direction} {self._landmark(landmark.meaning)}"
             case NearestLandmark(landmark):
                 return "", f"{nearest} {self._landmark(landmark.meaning)}"
             case BySize(largest):
@@ -156,7 +175,7 @@ class _Speaker:
 
     def _zone(self, zone: Zone, *, brief: bool) -> str:
         phrase = self.random.choice(_ZONES[zone])
-        if brief and not phrase.endswith("part of the {}"):
+        if brief:
             return phrase.removesuffix(" of the {}")
         return phrase.format(self.random.choice(_PICTURE))
 
@@ -166,7 +185,15 @@ class _Speaker:
 
 def takes_colour(noun: Noun) -> bool:
     """False where the name has a colour of its own, as `red deer` does."""
-    return not {*noun.singular.casefold().split()} & {*Colour, "grey", "gray", "silver", "brown", "orange"}
+    return not {*noun.singular.casefold().split()} & {
+        *Colour,
+        "black",
+        "grey",
+        "gray",
+        "silver",
+        "brown",
+        "orange",
+    }
 
 
 def takes_size(noun: Noun) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rea.geometry.box import Box
-from rea.geometry.overlap import Floats, overlaps
+from rea.geometry.overlap import Floats, bounds_of, overlaps, touching
 from rea.language.colour import Pixels
 from rea_worker.models.interfaces import Detector
 from rea_worker.pipeline.windows import Window, cut, tiles
@@ -18,7 +18,7 @@ _COARSER = 3  # Each further level's tiles are this much larger, for the objects
 _COARSE_VOTE = 0.5
 _EDGE = 0.01  # A box this near a seam, as a share of its view, is taken to be cut by it.
 _ONE_OBJECT = 0.45  # IoU
-_FAINTEST = 0.03
+_FAINTEST, _FIRM = 0.03, 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Sighting:
 
 @dataclass(frozen=True, slots=True)
 class Sightings:
-    named: Sequence[Sighting]  # Best first.
+    named: Sequence[Sighting]
     unnamed: Sequence[tuple[Box, float]]  # Sure objects under labels that nobody asked for, with that score.
 
 
@@ -56,11 +56,11 @@ def detect(
     height, width = pixels.shape[:2]
     labels = sorted({*group for group in classes})
     membership = np.array([[label in group for group in classes] for label in labels], dtype=float)
-    views = views_of(width, height)
+    views, tone = views_of(width, height), _lifting_shadows(pixels)
     sightings, seen_from, unnamed, interiors = [], [], [], []
     for number, (window, _) in enumerate(views):
         checkpoint()
-        found = detector.detect(cut(pixels, window), labels)
+        found = detector.detect(tone[cut(pixels, window)], labels)
         bounds = found.bounds + np.tile(window[:2], 2)
         scores = (found.scores @ membership.reshape(len(labels), len(classes))).clip(max=1)
         interiors.append(_interior(window, width, height))
@@ -79,7 +79,28 @@ def detect(
         votes.fuse([sightings[i] for i in group], [seen_from[i] for i in group])
         for group in _group(sightings, confusable)
     ]
-    return Sightings(sorted(fused, key=lambda sighting: -sighting.scores.max()), unnamed)
+    return Sightings(_doubting_fragments(sorted(fused, key=lambda sighting: -sighting.scores.max())), unnamed)
+
+
+def _doubting_fragments(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """A box in or around a better one of its class is as a rule a part of that object, or a clump with it."""
+    bounds, kinds = bounds_of([s.box for s in sightings]), np.array([s.scores.argmax() for s in sightings])
+    is_firm = np.array([sighting.scores.max() >= _FIRM for sighting in sightings], dtype=bool)
+    better, worse = touching(bounds, bounds)
+    a, b = bounds[better], bounds[worse]
+    shared = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(axis=1)
+    share = shared / np.minimum((a[:, 2:] - a[:, :2]).prod(axis=1), (b[:, 2:] - b[:, :2]).prod(axis=1))
+    is_nested = share > np.where(is_firm[worse], 0.85, 0.6)  # Cars in a queue overlap too.
+    doubted = set(worse[is_nested & is_firm[better] & (better < worse) & (kinds[better] == kinds[worse])])
+    return [Sighting(s.box, s.scores * 0.4) if i in doubted else s for i, s in enumerate(sightings)]
+
+
+def _lifting_shadows(pixels: Pixels) -> Pixels:  # (256,)
+    """A tone curve that brings a night scene up towards daylight, and leaves other images alone."""
+    step = max(1, max(pixels.shape) // 200)
+    middle = np.clip(np.median(pixels[::step, ::step]) / 255, 0.01, 0.3)
+    gamma = max(0.55, np.log(0.3) / np.log(middle))
+    return np.asarray((np.linspace(0, 1, 256) ** gamma * 255).round(), dtype=np.uint8)
 
 
 def _interior(window: Window, width: int, height: int) -> Floats:
