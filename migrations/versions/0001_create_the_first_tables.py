@@ -213,6 +213,7 @@ def upgrade() -> None:
         sa.Column("score", sa.Double(), nullable=True),
         sa.Column("runners_up", sa.Text(), nullable=False),
         sa.Column("source_box", sa.Text(), nullable=False),
+        sa.Column("source_category_id", sa.Integer(), nullable=False),
         sa.Column("source_outline", sa.Text(), nullable=True),
         sa.Column("paint", sa.Text(), nullable=True),
         sa.Column("id", sa.Uuid(), nullable=False),

@@ -11,24 +11,34 @@ from rea.installation import Installation
 from rea.jobs import runner
 from rea.jobs.tables import JobKind
 from rea.runtime import upkeep
+from rea.storage.files import Storage
 from rea_worker import drafting
 from rea_worker.models.stock import StockModels
 
 SWEEP = "sweep"
 
 
-def register(app: Celery, installation: Installation) -> None:
-    settings, storage = installation.settings, installation.storage
-    lease = timedelta(seconds=settings.job_lease_seconds)
+type Work = Callable[[runner.Run], runner.Outcome]
 
-    def job(kind: JobKind, work: Callable[[runner.Run], runner.Outcome]) -> None:
+
+def work_by_kind(storage: Storage, models: StockModels) -> dict[JobKind, Work]:
+    return {
+        JobKind.IMPORT: partial(import_upload, storage),
+        JobKind.DRAFT: partial(drafting.draft_waiting, storage, models),
+        JobKind.DESCRIBE: partial(drafting.describe_edited, storage),
+    }
+
+
+def register(app: Celery, installation: Installation) -> None:
+    lease = timedelta(seconds=installation.settings.job_lease_seconds)
+
+    def add(kind: JobKind, work: Work) -> None:
         @app.task(name=kind.value, shared=False)
         def run(job_id: int) -> None:
             runner.run(installation.db, job_id, work, lease=lease)
 
-    job(JobKind.IMPORT, partial(import_upload, storage))
-    job(JobKind.DRAFT, partial(drafting.draft_waiting, storage, StockModels(settings)))
-    job(JobKind.DESCRIBE, partial(drafting.describe_edited, storage))
+    for kind, work in work_by_kind(installation.storage, StockModels(installation.settings)).items():
+        add(kind, work)
 
     @app.task(name=SWEEP, shared=False)
     def sweep() -> None:

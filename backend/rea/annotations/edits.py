@@ -122,7 +122,9 @@ def _write(sheet: Sheet, change: Change, by: User) -> None:
     row = _find(sheet, change)
     if row is None:
         if isinstance(change, RegionChange) and change.after:
-            row = Region(**change.after, source_box=change.after["box"])
+            row = Region(
+                **change.after, source_box=change.after["box"], source_category_id=change.after["category_id"]
+            )
         elif isinstance(change, ExpressionChange) and change.after:
             row = Expression(**change.after, source=Source(change.after["text"]))
         assert row is not None, "a change with no row and no after is stale"

@@ -71,6 +71,7 @@ class Region(Annotation):
     score: Mapped[float | None]
     runners_up: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)  # The model's other guesses.
     source_box: Mapped[Box] = mapped_column(Json(Box))  # As first made.
+    source_category_id: Mapped[int]  # Likewise. The category may since have been removed.
     source_outline: Mapped[Outline | None] = mapped_column(Json(Outline), deferred=True)
     paint: Mapped[Paint | None] = mapped_column(Json(Paint))
 

@@ -91,12 +91,13 @@ def _place_regions(
     for others in ([region.box for region in spare], [region.source_box for region in spare]):
         for i, j, _ in overlaps(boxes, others, _SAME_LABEL):
             region, record = spare[j], records[i]
-            is_alike = (
-                region.category_id == file.category_ids[record.category]
+            is_alike = file.category_ids[record.category] in {region.category_id, region.source_category_id}
+            if (
+                placed[i] is None
+                and region not in claimed
+                and is_alike
                 and region.is_ignore == record.is_ignore
-            )
-            # A person may have changed its category too, and their word stands.
-            if placed[i] is None and region not in claimed and (is_alike or region.touched):
+            ):
                 placed[i] = region
                 claimed.add(region)
 
@@ -107,6 +108,7 @@ def _place_regions(
             continue
         if region is None:
             placed[i] = region = Region(origin=Origin.IMPORT, category_id=file.category_ids[record.category])
+            region.source_category_id = region.category_id
             sheet.add(region)
             counts["regions"] += 1
         elif region.touched or (region.status == Status.ACCEPTED and status != Status.ACCEPTED):

@@ -40,6 +40,7 @@ def _unsettled(sheet: Sheet, proposal: Proposal, settled: list[Region]) -> list[
         for i, j, iou in overlaps(boxes, others, SAME_OBJECT)
         if iou >= _SAME_DRAFT
         or settled[j].is_ignore
+        or sheet.vocabulary.confusable(found[i].category_id, settled[j].source_category_id)
         or sheet.vocabulary.confusable(found[i].category_id, settled[j].category_id)
     }
     ignored = [region.box.bounds for region in settled if region.is_ignore and region.stands]
@@ -62,6 +63,7 @@ def _region(found: ProposedRegion) -> Region:
         category_id=found.category_id,
         box=found.box,
         source_box=found.box,
+        source_category_id=found.category_id,
         source_outline=found.outline,
         score=found.score,
         runners_up=list(found.runners_up),

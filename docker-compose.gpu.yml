@@ -1,0 +1,10 @@
+# docker compose -f docker-compose.yml -f docker-compose.gpu.yml up
+services:
+  batch:
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - driver: nvidia
+              count: 1
+              capabilities: [gpu]

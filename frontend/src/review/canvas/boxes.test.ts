@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { aimed, contains, fromBox, gripAt, resized, settled } from "./boxes";
+
+const turned = { cx: 120, cy: 210, w: 40, h: 20, angle: 30 };
+
+test("angles run clockwise on screen", () => {
+  expect(gripAt(turned, [-1, -1])).toEqual([expect.closeTo(107.7, 1), expect.closeTo(191.3, 1)]);
+  expect([contains(turned, [135, 220]), contains(turned, [135, 200])]).toEqual([true, false]);
+  expect(aimed(turned, [500, 210]).angle).toBe(90);
+});
+
+test("resizing keeps the angle and the opposite corner", () => {
+  const box = resized(turned, [1, 1], fromBox(turned, [40, 30]));
+  expect(box).toMatchObject({ w: expect.closeTo(60), h: expect.closeTo(40), angle: 30 });
+  expect(gripAt(box, [-1, -1])).toEqual(gripAt(turned, [-1, -1]).map((value) => expect.closeTo(value)));
+});
+
+test("a box that is dragged off the image keeps its centre on it, and its heading", () => {
+  const box = { ...turned, cx: -30, cy: 900.123, angle: -40 };
+  expect(settled(box, { width: 800, height: 500 })).toEqual({ ...box, cx: 0, cy: 500 });
+});

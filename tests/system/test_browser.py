@@ -1,0 +1,215 @@
+"""A referee's day, in Chromium, against `rea serve`."""
+
+import json
+import re
+
+import httpx2
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import scenes
+from tests.support.referee import Referee, change
+from tests.support.server import PASSWORD, Command, Server
+from tests.support.services import program, wait_for
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(Command({}), tmp_path / "log") as server:
+        yield server
+
+
+@pytest.fixture
+def page(server):
+    """Signed in as the first admin, through the set-up link."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(server.setup_link)
+        sign_in(page, "Create the admin")
+        expect(page.get_by_role("button", name="New project")).to_be_visible()
+        yield page
+        browser.close()
+        assert errors == []
+
+
+@pytest.fixture
+def api(server, page):
+    """The same user, through the API."""
+    cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
+    with httpx2.Client(base_url=server.url, cookies=cookies) as client:
+        yield Referee(client)
+
+
+def sign_in(page, button):
+    page.get_by_label("Name").fill("ana")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_role("button", name=button).click()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def saved(page):
+    expect(page.get_by_role("status").filter(has_text="Saved")).to_be_visible()
+
+
+def on_screen(page, x, y):
+    """Where a point of the street is while the whole image is in view."""
+    frame = page.locator(".map").bounding_box()
+    scale = min((frame["width"] - 16) / 800, (frame["height"] - 16) / 500)
+    return frame["x"] + frame["width"] / 2 + (x - 400) * scale, frame["y"] + frame["height"] / 2 + (
+        y - 250
+    ) * scale
+
+
+def drag(page, start, end):
+    page.mouse.move(*on_screen(page, *start))
+    page.mouse.down()
+    page.mouse.move(*on_screen(page, *end), steps=4)
+    page.mouse.up()
+
+
+def open_sample(page):
+    page.get_by_role("button", name="Try the sample").click()
+    sentence = page.get_by_test_id("sentence")
+    expect(sentence).to_be_visible()
+    return sentence
+
+
+def test_from_an_empty_install_to_a_coco_file(page, api, tmp_path):
+    folder = tmp_path / "flight"
+    folder.mkdir()
+    (folder / "<i>a.png").write_bytes(scenes.street())
+    (folder / "broken.jpg").write_text("no image")
+    page.get_by_role("button", name="New project").click()
+    page.get_by_label("Name").fill("Streets")
+    page.get_by_text("Oriented", exact=True).click()
+    page.get_by_role("button", name="Create").click()
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a folder").click()
+    chooser.value.set_files(folder)
+    expect(page.get_by_text("flight/broken.jpg: It is not a JPEG")).to_be_visible()
+    expect(page.get_by_text("<i>a.png")).to_be_visible()
+
+    # Pairs: accept, undo, redo, reject, and correct a sentence.
+    page.get_by_role("link", name=re.compile(r"Review \d+ pairs")).click()
+    sentence = page.get_by_test_id("sentence")
+    first = sentence.inner_text()
+    press(page, "a")
+    expect(sentence).not_to_have_text(first)
+    press(page, "z")
+    expect(sentence).to_have_text(first)
+    press(page, "Shift+Z", "x", "e")
+    page.get_by_label("Sentence").fill("the <b>car</b> I mean")
+    press(page, "Enter", "v")
+
+    # Image: draw a duplicate, merge it, and correct the box that is kept.
+    expect(page.get_by_text("Boxes (4)")).to_be_visible()
+    expect(page.get_by_text("the <b>car</b> I mean")).to_be_visible()
+    press(page, "d", "3")
+    drag(page, (90, 366), (154, 398))
+    expect(page.get_by_text("Boxes (5)")).to_be_visible()
+    press(page, "m")
+    expect(page.get_by_text("Boxes (4)")).to_be_visible()
+    press(page, "z")
+    expect(page.get_by_text("Boxes (5)")).to_be_visible()
+    press(page, "Shift+Z", "Escape")
+    page.mouse.click(*on_screen(page, 122, 382))
+    drag(page, (122, 382), (132, 382))
+    drag(page, (164, 398), (184, 408))
+    press(page, "w", "w", "l")
+    page.get_by_label("Search the categories").fill("bu")
+    expect(page.get_by_role("option", name="bus", selected=True)).to_be_visible()
+    press(page, "Enter")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    press(page, "c")
+    expect(page.get_by_text("Judge every draft first")).to_be_visible()
+    press(page, "Shift+A", "c")
+    saved(page)
+
+    page.reload()
+    expect(page.get_by_role("button", name="Complete: reopen")).to_be_visible()
+    page.get_by_role("tab", name="History").click()
+    expect(page.get_by_text("Image: complete")).to_be_visible()
+    press(page, "?")
+    expect(page.get_by_role("dialog").get_by_text("No such object", exact=True)).to_be_visible()
+    press(page, "Escape")
+
+    page.get_by_role("link", name="Streets").click()
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    exported = json.loads(download.value.path().read_text())
+    [bus] = [annotation for annotation in exported["annotations"] if annotation["category_id"] == 5]
+    assert bus["rotated_bbox"] == pytest.approx([142, 387, 84, 42, 4], abs=2)
+    assert (len(exported["annotations"]), exported["images"][0]["complete"]) == (4, True)
+    [image] = api.images({"id": 1})
+    verdicts = [(e["status"], e["text"]) for e in api.sheet(image).expressions if e["status"] != "proposed"]
+    assert [status for status, _ in verdicts] == ["accepted", "rejected", "accepted"]
+    assert (verdicts[0][1], verdicts[2][1]) == (first, "the <b>car</b> I mean")
+    assert "the <b>car</b> I mean" in [expression["text"] for expression in exported["expressions"]]
+
+
+def test_a_stale_edit_shows_both_versions_and_the_referee_chooses(page, api):
+    open_sample(page)
+    press(page, "e")
+    image = api.images({"id": 1})[0]
+    pair = api.sheet(image).expressions[0]
+    api.edit(image, change(pair, text="a colleague's words"))
+    page.get_by_label("Sentence").fill("my words")
+    press(page, "Enter")
+
+    expect(page.get_by_role("dialog").get_by_role("cell")).to_have_text(
+        ["“a colleague's words”", "“my words”"]
+    )
+    page.get_by_role("button", name="Use mine").click()
+
+    saved(page)
+    assert api.sheet(image)[pair]["text"] == "my words"
+
+
+def test_verdicts_survive_a_lost_network_a_reload_and_an_ended_session(page, api):
+    sentence = open_sample(page)
+    page.route("**/edits/*", lambda route: route.abort())
+    page.on("dialog", lambda dialog: dialog.accept())
+    for _ in range(3):
+        shown = sentence.inner_text()
+        press(page, "a")
+        expect(sentence).not_to_have_text(shown)
+    expect(page.get_by_text("3 edits not saved yet")).to_be_visible()
+    page.context.clear_cookies()
+    page.reload()
+    page.unroute("**/edits/*")
+
+    sign_in(page, "Sign in")
+
+    saved(page)
+    assert api.get("/projects/1")["progress"]["accepted_pairs"] == 3
+
+
+def test_the_whole_sample_can_be_judged_by_one_key_and_a_held_key_judges_one_pair(page, api):
+    sentence = open_sample(page)
+    total = api.get("/projects/1")["progress"]["open_pairs"]
+    for _ in range(5):
+        page.keyboard.down("a")
+    page.keyboard.up("a")
+    saved(page)
+    assert api.get("/projects/1")["progress"]["accepted_pairs"] == 1
+
+    press(page, "s")
+    for _ in range(total - 2):
+        expect(sentence).to_be_visible()
+        press(page, "a")
+    page.get_by_role("button", name="Review the skipped pairs").click()
+    expect(sentence).to_be_visible()
+    press(page, "a")
+
+    expect(page.get_by_text("Nothing is left to review")).to_be_visible()
+    wait_for(lambda: api.get("/projects/1")["progress"]["accepted_pairs"] == total)

@@ -1,0 +1,73 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import scenes
+from tests.support.server import Command
+
+
+@pytest.fixture
+def rea():
+    return Command({})
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "set/images").mkdir(parents=True)
+    (tmp_path / "set/images/a.png").write_bytes(scenes.street())
+    (tmp_path / "set/labels.json").write_text(json.dumps(scenes.street_labels()))
+    (tmp_path / "set/README.md").write_text("About this set")
+    return tmp_path / "set"
+
+
+def test_import_and_export_need_no_server_and_read_each_other(stack, rea, folder, tmp_path):
+    assert "Added 1 image, 4 regions." in rea("import", "Streets", folder).stdout
+    assert "Added 0 images." in rea("import", "streets", folder / "labels.json").stdout
+
+    rea("export", "Streets", "--format", "coco", "--out", tmp_path / "out", "--with-images")
+    rea("import", "Copy", tmp_path / "out")
+    rea("export", "Copy", "--format", "coco", "--out", tmp_path / "copy.json", "--complete-only")
+
+    exported = json.loads((tmp_path / "copy.json").read_text())
+    assert exported == json.loads((tmp_path / "out/annotations.json").read_text())
+    assert [category["name"] for category in exported["categories"]] == ["car", "truck"]
+    assert (exported["images"][0]["file_name"], len(exported["annotations"])) == ("images/a.png", 4)
+
+
+def test_run_drafts_the_good_images_and_lists_the_bad(rea, folder, tmp_path):
+    (folder / "bad\x1b.jpg").write_text("no image")
+    (folder / "notes.jpg").write_text("no image")
+
+    result = rea("run", folder, "--out", tmp_path / "out.json", "--categories", "car, truck", status=1)
+
+    drafts = json.loads((tmp_path / "out.json").read_text())
+    assert "notes.jpg: It is not a JPEG" in result.stderr
+    assert "\x1b" not in result.stderr
+    assert [(annotation["status"], annotation["score"]) for annotation in drafts["annotations"]] == [
+        ("proposed", 0.97)
+    ] * 4
+    assert len(drafts["expressions"]) >= 4
+
+
+def test_users_and_tokens(rea):
+    rea("user", "add", "ana", "--admin", input="correct horse\n")
+    assert "already" in rea("user", "add", "ANA", input="correct horse\n", status=1).stderr
+    assert "no user called ben" in rea("token", "create", "ben", status=1).stderr
+    assert len(rea("token", "create", "ana").stdout.split()) == 1
+
+
+def test_mistakes_get_a_plain_error(rea, tmp_path):
+    assert "no project called x" in rea("export", "x", "--out", tmp_path / "x.json", status=1).stderr
+    assert (
+        "REA_DATABASE_URL"
+        in Command({"REA_DATABASE_URL": "nonsense"})("token", "create", "a", status=1).stderr
+    )
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys, rea.cli.main; print({'sqlalchemy', 'fastapi', 'numpy', 'pydantic'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
