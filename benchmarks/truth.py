@@ -26,6 +26,8 @@ class Labelled:
     folder: Path
     names: Sequence[str]
     records: Sequence[ImageRecord]
+    keep: Path | None = None
+    labels: Path | None = None
 
     @classmethod
     def from_arguments(cls, description: str | None) -> Labelled:
@@ -33,11 +35,18 @@ class Labelled:
         parser.add_argument("images", type=Path, help="a folder of images")
         parser.add_argument("labels", type=Path, help="their true boxes, as COCO")
         parser.add_argument("--every", type=int, default=1, help="use only every nth image")
+        parser.add_argument(
+            "--keep", type=Path, help="a new data folder to draft into, for looking at afterwards"
+        )
         arguments = parser.parse_args()
         dataset = coco.read(arguments.labels)
         print(f"{os.process_cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
         return cls(
-            arguments.images, [c.name for c in dataset.categories], list(dataset.images)[:: arguments.every]
+            arguments.images,
+            [c.name for c in dataset.categories],
+            list(dataset.images)[:: arguments.every],
+            arguments.keep,
+            arguments.labels,
         )
 
     @property

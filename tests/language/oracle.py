@@ -48,7 +48,7 @@ class Seen:
             for p in patches
             if p.bounds[0] <= self.x <= p.bounds[2] and p.bounds[1] <= self.y <= p.bounds[3]
         }
-        if under == {ground}:
+        if under == {ground} or (ground in under and under <= PAVED):
             return True
         return (not under or ground in under or under | {ground} <= PAVED) and self._opinion(ground)
 

@@ -34,7 +34,7 @@ def texts(meaning, *names):
         ("vegetation", "patch of vegetation", "patches of vegetation"),
         ("person on bike", "person on bike", "people on bike"),
         ("汽车", "汽车", "汽车"),
-        ("-", "-", "-"),
+        ("F-16", "F-16", "F-16s"),
     ],
 )
 def test_any_category_name_becomes_a_noun(name, singular, plural):

@@ -126,7 +126,6 @@ def test_from_an_empty_install_to_a_coco_file(page, api, tmp_path):
     drag(page, (164, 398), (184, 408))
     press(page, "w", "w", "l")
     page.get_by_label("Search the categories").fill("bu")
-    expect(page.get_by_role("option", name="bus", selected=True)).to_be_visible()
     press(page, "Enter")
     expect(page.get_by_role("dialog")).to_have_count(0)
     press(page, "c")

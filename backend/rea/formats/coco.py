@@ -213,7 +213,8 @@ def write(dataset: Dataset, file: IO[bytes]) -> None:
     ]
     targets = {category["id"] for category in categories if "landmark" not in category}
     file.write(
-        b'{"info":{"description":"Made with REA-Engine"},"licenses":[],"categories":%b' % to_json(categories)
+        b'{"info":{"description":"Made with REA-Engine"},"licenses":[],"categories":%b'
+        % to_json(categories, ensure_ascii=True)
     )
     annotation_ids, expression_ids = count(1), count(1)
     with TemporaryFile() as images, TemporaryFile() as annotations, TemporaryFile() as expressions:

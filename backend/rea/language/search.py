@@ -38,7 +38,9 @@ from rea.language.wording import takes_colour, takes_size
 
 _MOST_TARGETS = 5
 _MOST_LANDMARKS = 16
-_MOST_RISK = 0.18  # Expected unboxed objects that the sentence would also fit.
+_MOST_RISK = 0.48  # In unboxed objects that the sentence would also fit, as `unseen` counts them.
+# Other ways for a sentence about unjudged boxes to fail, on the same scale.
+_WRONG_LANDMARK, _MISCOUNTED, _MISCOLOURED = 1.5, 0.2, 0.05
 
 # The leftmost at the top, but never the leftmost on the right: that would hang on where the right begins.
 _EXTREMES_WITHIN: Mapping[Zone, Sequence[Side]] = frozendict(
@@ -60,7 +62,7 @@ _COSTS: Mapping[type, float] = frozendict(
         Furthest: 0.8,
     }
 )
-_PER_RANK, _PER_RISK = 0.9, 12.0
+_PER_RANK, _PER_RISK = 0.9, 20.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +126,8 @@ def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, floa
                 best.setdefault(candidate.target_ids[0], candidate)
     ranked = sorted(best.values(), key=lambda found: length(found) - np.log(found.targets[0].box.size))
     return {
-        Landmark(found.target_ids[0], found.meaning): found.risk + 1.5 * (1 - found.targets[0].score)
+        Landmark(found.target_ids[0], found.meaning): found.risk
+        + _WRONG_LANDMARK * (1.03 - found.targets[0].score)
         for found in ranked[:_MOST_LANDMARKS]
     }
 
@@ -142,6 +145,7 @@ class _Searcher:
     def __init__(self, scene: Scene, nouns: Mapping[int, Noun]) -> None:
         self._scene, self._nouns = scene, nouns
         self._reading = Reading(unseen.with_probes(scene), scene.bounds, wary=True)
+        self._twins = unseen.hidden_twins(scene, [key for key, noun in nouns.items() if noun.is_person])
         present = sorted({thing.category_id for thing in scene.things if thing.category_id})
         self.looks = [*self._looks(category_id) for category_id in present]
 
@@ -250,10 +254,9 @@ class _Searcher:
 
     def _found(self, meaning: Meaning, truth: Truth, risk: float) -> Iterator[Candidate]:
         if meaning.category_id not in self._scene.complete:
-            risk += 0.06 * (rank_of(meaning.order) - 1)
-            risk += sum(
-                unseen.at_arms_length(self._reading.things[i]) for i in np.flatnonzero(truth.sure)
-            ) * rank_of(meaning.order)
+            risk += _MISCOLOURED * bool(meaning.colour)
+            risk += _MISCOUNTED * (rank_of(meaning.order) - 1)
+            risk += self._twins[np.flatnonzero(truth.sure)].sum()
         if risk <= _MOST_RISK:
             yield Candidate(
                 meaning, [self._reading.things[i] for i in np.flatnonzero(truth.sure)], float(risk)

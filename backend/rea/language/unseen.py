@@ -4,12 +4,13 @@ A stock detector misses most small objects, and it misses them where it has foun
 faintly. So "the car nearest the bottom edge", among large cars, is far safer than "the topmost car".
 """
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
 from rea.geometry.box import Box
-from rea.geometry.overlap import Floats
+from rea.geometry.overlap import Floats, bounds_of, overlaps
 from rea.language.meaning import Colour
 from rea.language.scene import Grade, Scene, Thing
 
@@ -17,12 +18,14 @@ _CELLS = 16  # A side of the grid of probes.
 _SPREAD = 0.04  # How far from a found object its missed neighbours lie, as a share of the diagonal.
 _HARD_SIZE = 30  # Pixels. Around smaller objects more are missed, around larger ones fewer.
 
-# Missed objects to expect: for a faint detection, times its score; around a found object of the same
-# category, or of another; and anywhere on the image.
-_FAINT, _KIN, _OTHER, _ANYWHERE = 0.3, 0.03, 0.002, 0.1
+# Missed objects to expect, fitted on drone images with true boxes.
+_FAINT = 0.6  # At a faint detection, times its score.
+_KIN, _OTHER = 0.06, 0.01  # Around a found object of the same category, and of another.
+_ANYWHERE, _FAR = 0.3, 2.0  # Spread over the image, and over the top quarter of a slanted view.
+_TWIN, _PILLION = 0.15, 0.35  # Inside a box 18 pixels wide, and inside a rider's.
 
 # The share of missed objects that a reader could take for each colour.
-_COLOUR_SHARES = frozendict({Colour.WHITE: 0.5, Colour.DARK: 0.6, Colour.BLUE: 0.2, Colour.RED: 0.2})
+_COLOUR_SHARES = frozendict({Colour.WHITE: 0.5, Colour.DARK: 0.6, Colour.BLUE: 0.3, Colour.RED: 0.3})
 _RARE_COLOUR = 0.1
 
 
@@ -52,13 +55,25 @@ def expected(scene: Scene, category_id: int) -> Floats:
         return np.asarray(bell / (bell.sum(axis=0) + 1e-9))
 
     cells = (spread(y, scene.height) * weight) @ spread(x, scene.width).T + _ANYWHERE / _CELLS**2
+    if not scene.top_down:  # The top of a slanted view is the distance, where nothing is found at all.
+        cells[: _CELLS // 4] += _FAR / (_CELLS**2 // 4)
     faint = [_FAINT * thing.score * (category_id in thing.resembles) for thing in scene.faint]
     return np.concatenate([np.zeros(len(scene.things)), faint, cells.ravel()])
 
 
-def at_arms_length(target: Thing) -> float:
-    """The missed objects to expect right beside a target: the smaller it is, the likelier a hidden twin."""
-    return 0.1 * min(2, 18 / min(target.box.w, target.box.h)) ** 1.5
+def hidden_twins(scene: Scene, people: Collection[int]) -> Floats:  # (things,)
+    """The missed objects to expect within each box: more in small ones, and in a rider's, which may be two."""
+    bounds = bounds_of([thing.box for thing in scene.things])
+    twins = _TWIN * (18 / (bounds[:, 2:] - bounds[:, :2]).min(axis=1)).clip(max=2) ** 1.5
+    mounts = [
+        thing.box
+        for thing in (*scene.things, *scene.faint)
+        if thing.score > 0.2 and not thing.is_area and {thing.category_id, *thing.resembles} - {None, *people}
+    ]
+    for i, _, _ in overlaps([thing.box for thing in scene.things], mounts, 0.15):
+        if scene.things[i].category_id in people:
+            twins[i] = max(twins[i], _PILLION)
+    return twins * [thing.category_id not in scene.complete for thing in scene.things]
 
 
 def colour_share(scene: Scene, colour: Colour | None) -> Floats | float:

@@ -71,7 +71,13 @@ _BESIDE = {
     Side.TOP: ("just above", "directly above"),
     Side.BOTTOM: ("just below", "directly below"),
 }
-_NEAREST = ("nearest", "closest to", "nearest to")
+_EXTREMES = {
+    Side.LEFT: ("leftmost",),
+    Side.RIGHT: ("rightmost",),
+    Side.TOP: ("topmost", "uppermost"),
+    Side.BOTTOM: ("lowest", "bottommost"),
+}
+_NEAREST = ("nearest", "closest to")
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,11 +137,8 @@ class _Speaker:
         if after:
             # After "in the car park", a bare "nearest the bus" would be said of the car park.
             has_place = meaning.ground or isinstance(meaning.place, InZone | InGroup)
-            rest += f"{'' if not has_place else ',' if isinstance(meaning.place, Beside) else self._that_is()} {after}"
+            rest += f", {after}" if has_place else f" {after}"
         return " ".join(filter(None, [before, *words])), rest
-
-    def _that_is(self) -> str:
-        return self.random.choice((" that is", " which is"))
 
     def _order(self, meaning: Meaning, *, brief: bool) -> tuple[str, str]:
         """As an adjective before the noun, or as a clause after it."""
@@ -152,7 +155,7 @@ class _Speaker:
                 )
             case Furthest(side):
                 if brief or meaning.place or self.random.random() < 0.3:
-                    return f"{side}most", ""
+                    return self.random.choice(_EXTREMES[side]), ""
                 if side in {Side.LEFT, Side.RIGHT} and self.random.random() < 0.5:
                     return "", f"furthest to the {side} in the {self.random.choice(_PICTURE)}"
                 return "", f"{nearest} the {side} edge of the {self.random.choice(_PICTURE)}"

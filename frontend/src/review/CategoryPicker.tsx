@@ -1,54 +1,55 @@
-import { ColorSwatch, Combobox, Group, Kbd, Modal, Text, TextInput, useCombobox } from "@mantine/core";
-import { useEffect, useState } from "react";
+import { ColorSwatch, Kbd, Modal, ScrollArea, Text, TextInput, UnstyledButton } from "@mantine/core";
+import { type KeyboardEvent, useState } from "react";
 import type { Category } from "../api/types";
+import { scrollIntoView } from "./SideList";
 
 type Props = { categories: readonly Category[]; onChoose: (id: number) => void; onClose: () => void };
 
 export function CategoryPicker({ categories, onChoose, onClose }: Props) {
   const [search, setSearch] = useState("");
-  const combobox = useCombobox({ opened: true });
-  const { selectFirstOption } = combobox;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each search has a new first option
-  useEffect(() => {
-    const frame = requestAnimationFrame(selectFirstOption);
-    return () => cancelAnimationFrame(frame);
-  }, [search, selectFirstOption]);
-  const matches = categories.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const [moves, setMoves] = useState(0);
+  const place = ({ name }: Category) => name.toLowerCase().indexOf(search.trim().toLowerCase());
+  const matches = categories.filter((category) => place(category) >= 0).toSorted((a, b) => place(a) - place(b));
+  const active = matches.at(moves % matches.length);
+  const choose = (category: Category) => {
+    onChoose(category.id);
+    onClose();
+  };
+  const onKeyDown = ({ key, nativeEvent }: KeyboardEvent) => {
+    if (key === "ArrowDown" || key === "ArrowUp") setMoves(moves + (key === "ArrowDown" ? 1 : -1));
+    if (key === "Enter" && active && !nativeEvent.isComposing) choose(active);
+  };
 
   return (
-    <Modal opened onClose={onClose} title="Category" size="sm" transitionProps={{ duration: 0 }}>
-      <Combobox
-        store={combobox}
-        onOptionSubmit={(id) => {
-          onChoose(Number(id));
-          onClose();
+    <Modal opened onClose={onClose} title="Category" size="sm" returnFocus={false} transitionProps={{ duration: 0 }}>
+      <TextInput
+        data-autofocus
+        autoFocus
+        aria-label="Search the categories"
+        placeholder="Type to search"
+        value={search}
+        onKeyDown={onKeyDown}
+        onChange={(event) => {
+          setSearch(event.currentTarget.value);
+          setMoves(0);
         }}
-      >
-        <Combobox.EventsTarget>
-          <TextInput
-            data-autofocus
-            autoFocus
-            aria-label="Search the categories"
-            placeholder="Type to search"
-            value={search}
-            onChange={(event) => setSearch(event.currentTarget.value)}
-          />
-        </Combobox.EventsTarget>
-        <Combobox.Options mt="xs" mah={360} style={{ overflowY: "auto" }}>
-          {matches.map((category) => (
-            <Combobox.Option key={category.id} value={String(category.id)}>
-              <Group gap="xs">
-                <ColorSwatch color={category.colour} size={12} />
-                <Text size="sm" flex={1}>
-                  {category.name}
-                </Text>
-                {categories.indexOf(category) < 9 && <Kbd size="xs">{categories.indexOf(category) + 1}</Kbd>}
-              </Group>
-            </Combobox.Option>
-          ))}
-          {!matches.length && <Combobox.Empty>None. The project's settings can add it.</Combobox.Empty>}
-        </Combobox.Options>
-      </Combobox>
+      />
+      <ScrollArea.Autosize mt="xs" mah={360}>
+        {matches.map((category) => (
+          <UnstyledButton
+            key={category.id}
+            className="row"
+            aria-pressed={category === active}
+            ref={category === active ? scrollIntoView : undefined}
+            onClick={() => choose(category)}
+          >
+            <ColorSwatch color={category.colour} size={10} />
+            <span style={{ flex: 1 }}>{category.name}</span>
+            {categories.indexOf(category) < 9 && <Kbd size="xs">{categories.indexOf(category) + 1}</Kbd>}
+          </UnstyledButton>
+        ))}
+        {!matches.length && <Text c="dimmed">None. The project's settings can add it.</Text>}
+      </ScrollArea.Autosize>
     </Modal>
   );
 }

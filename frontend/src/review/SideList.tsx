@@ -84,7 +84,7 @@ type RowProps = {
   children: ReactNode;
 };
 
-const scrollIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+export const scrollIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
 
 function Row({ row, isFocused, onClick, children }: RowProps) {
   const isFlagged = row.kind === "expression" && row.flag && !row.flag.is_provisional;

@@ -20,7 +20,7 @@ from rea_worker.pipeline.discover import discover
 from rea_worker.pipeline.outline import outlines, turned
 
 # A detector trained on photos from the ground is far less sure of what it sees from straight above.
-_SHOWN, _SHOWN_FROM_ABOVE, _SHOWN_BY_NAME = 0.76, 0.6, 0.85
+_SHOWN, _SHOWN_FROM_ABOVE, _SHOWN_BY_NAME = 0.76, 0.6, 0.45
 _RUNNER_UP, _WEAKEST = 0.1, 0.05
 
 
