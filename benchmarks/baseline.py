@@ -1,4 +1,4 @@
-"""The plain tiled detector that the pipeline's time is measured against. It uses none of the product's speed-ups."""
+"""The plain tiled detector that the pipeline is timed against. It has none of the product's speed-ups."""
 
 from pathlib import Path
 

@@ -63,10 +63,12 @@ def run(data: Labelled, installation: Installation) -> None:
     images, right, shown = len(data.records), counts["right"], counts["right"] + counts["wrong"]
     print(f"{images} images, {best_device()}")
     print(
-        f"Boxes: F1 {2 * right / (shown + counts['true']):.3f}, precision {right / shown:.3f}, recall {right / counts['true']:.3f}"
+        f"Boxes: F1 {2 * right / (shown + counts['true']):.3f}, precision {right / shown:.3f}, "
+        f"recall {right / counts['true']:.3f}"
     )
     print(
-        f"Seconds an image: {ours / images:.2f}; the tiled detector {theirs / images:.2f}; ratio {ours / theirs:.2f}"
+        f"Seconds an image: {ours / images:.2f}; the tiled detector {theirs / images:.2f}; "
+        f"ratio {ours / theirs:.2f}"
     )
     print(f"Sentences an image: {counts['sentences'] / images:.2f}")
     for title, total, unique in (
@@ -74,7 +76,8 @@ def run(data: Labelled, installation: Installation) -> None:
         ("Each target's first only", "first", "first_unique"),
     ):
         print(
-            f"{title}: {counts[total] / images:.2f} an image, of which {counts[unique] / max(counts[total], 1):.1%} are unique"
+            f"{title}: {counts[total] / images:.2f} an image, "
+            f"of which {counts[unique] / max(counts[total], 1):.1%} are unique"
         )
 
 

@@ -1,4 +1,4 @@
-"""The composer on true boxes: how many sentences it finds, and how long the search takes. It needs no model."""
+"""The composer on true boxes: how many sentences it finds, and how long the search takes."""
 
 import time
 from statistics import mean
@@ -18,8 +18,10 @@ if __name__ == "__main__":
     targets = mean(len({frozenset(draft.target_ids) for draft in found}) for found in drafts)
     words = mean(len(draft.wording.text.split()) for found in drafts for draft in found)
     print(
-        f"{len(scenes)} images: {mean(map(len, drafts)):.1f} sentences an image, on {targets:.1f} different targets"
+        f"{len(scenes)} images: {mean(map(len, drafts)):.1f} sentences an image, "
+        f"on {targets:.1f} different targets"
     )
     print(
-        f"{words:.1f} words a sentence; the search takes {mean(seconds):.3f} s an image, {max(seconds):.3f} s at most"
+        f"{words:.1f} words a sentence; "
+        f"the search takes {mean(seconds):.3f} s an image, {max(seconds):.3f} s at most"
     )

@@ -1,8 +1,8 @@
 """A labelled folder as the benchmarks see it, and drafts held against it."""
 
 import argparse
-import platform
 import os
+import platform
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path

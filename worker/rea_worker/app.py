@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from typing import Any
 
 from rea.installation import Installation
 from rea.jobs.broker import celery_app
@@ -27,7 +28,12 @@ def run(role: Role, *, supervised: bool) -> None:
             os.nice(10)  # Models take every core, and a referee must not feel it.
         tasks.register(app, installation)
         # `solo` runs one job at a time in this process: models load once, and CUDA is never forked.
-        options = {"pool": "solo", "quiet": True, "redirect_stdouts": False, "hostname": f"{role}@%h"}
+        options: dict[str, Any] = {
+            "pool": "solo",
+            "quiet": True,
+            "redirect_stdouts": False,
+            "hostname": f"{role}@%h",
+        }
         app.Worker(
             queues=[role.value], without_mingle=True, without_gossip=True, without_heartbeat=True, **options
         ).start()

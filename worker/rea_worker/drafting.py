@@ -37,7 +37,7 @@ _CRASHES_PER_IMAGE = 3
 
 def draft_waiting(storage: Storage, models: StockModels, run: Run) -> Outcome:
     """The work of a draft job: the project's waiting images, oldest first."""
-    done, crashes, problems = run.job.done, run.job.crashes, []
+    done, crashes, problems = run.job.done, run.job.crashes, list[str]()
     deadline = time.monotonic() + _TURN_SECONDS
     waiting = select(Image.id).where(
         Image.project_id == run.job.project_id, Image.drafting == Drafting.WAITING
@@ -80,12 +80,8 @@ def _draft(task: Task, storage: Storage, models: StockModels, image_id: int) -> 
     models.tell = task.report
     try:
         _Steps(task, storage, image_id).run(models)
-    except (
-        ClaimLost,
-        Unavailable,
-        SQLAlchemyError,
-    ):  # These are not the image's fault, and would meet the next too.
-        raise
+    except ClaimLost, Unavailable, SQLAlchemyError:
+        raise  # These are not the image's fault, and would meet the next too.
     except Exception as error:
         log.exception("Drafting image %d failed.", image_id)
         return [_fail(task, image_id, f"{type(error).__name__}: {error}")]

@@ -57,9 +57,8 @@ def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -
     _bring_back_regions(sheet, [*_regions_named(change) for change in changes])
     validate(sheet, changes)
     mentioned = set(ids)
-    implied = [
-        c for c in (*_accepted_targets(sheet, changes), *_repointed(sheet, changes)) if c.id not in mentioned
-    ]
+    consequences: list[RowChange] = [*_accepted_targets(sheet, changes), *_repointed(sheet, changes)]
+    implied = [change for change in consequences if change.id not in mentioned]
     for change in implied:
         _write(sheet, change, by)
 

@@ -19,10 +19,8 @@ def validate(sheet: Sheet, changes: Sequence[Change]) -> None:
     """Raises unless the sheet, with these changes written to it, keeps the rules."""
     image = sheet.image
     for change in changes:
-        if change.after is None:
-            continue
         match change:
-            case RegionChange():
+            case RegionChange() if change.after is not None:
                 region = sheet.regions[change.id]
                 if not region.box.touches(image.width, image.height):
                     raise Invalid(f"The box lies outside the image, which is {image.width} x {image.height}.")
@@ -34,7 +32,7 @@ def validate(sheet: Sheet, changes: Sequence[Change]) -> None:
                         raise Invalid(
                             "A region can be merged only into another that stands on the same image."
                         )
-            case ExpressionChange():
+            case ExpressionChange() if change.after is not None:
                 if unknown := set(change.after.get("target_ids", ())) - sheet.regions.keys():
                     raise Invalid(f"This image has no region {unknown.pop()}.")
             case ImageChange():
@@ -49,8 +47,7 @@ def validate(sheet: Sheet, changes: Sequence[Change]) -> None:
                         for r in sheet.standing_regions
                         if r.status == Status.PROPOSED and r.category_id in marked
                     ]
-                    raise Invalid(
-                        f"Judge every draft before marking the image complete: {counted(len(waiting), 'box')} left."
-                    )
+                    left = counted(len(waiting), "box")
+                    raise Invalid(f"Judge every draft before marking the image complete: {left} left.")
     if len(sheet.standing_regions) > limits.REGIONS_PER_IMAGE:
         raise TooLarge(f"An image holds at most {limits.REGIONS_PER_IMAGE:,} regions.")

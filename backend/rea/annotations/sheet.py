@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 from uuid import UUID
 
-from sqlalchemy import inspect, select
+from sqlalchemy import ColumnDefault, select
 from sqlalchemy.orm import Session, undefer
 
 from rea.annotations.schemas import ExpressionRead, RegionRead, SheetRead
@@ -46,9 +46,9 @@ class Sheet:
 
     def add(self, row: Region | Expression) -> None:
         # Column defaults would come only with a flush, and the checks read these rows before that.
-        for column in inspect(type(row)).columns:
-            if column.default is not None and getattr(row, column.key) is None:
-                default = column.default.arg  # type: ignore[attr-defined]
+        for column in row.__table__.columns:
+            if isinstance(column.default, ColumnDefault) and getattr(row, column.key) is None:
+                default = column.default.arg
                 setattr(row, column.key, default(None) if callable(default) else default)
         row.image_id = self.image.id
         self.session.add(row)

@@ -95,8 +95,8 @@ class _Artist:
                 category = self._random.choices(("car", "truck", "bus"), (7, 1.5, 1))[0]
                 middle, lane = along + _SIZES[category][0] / 2, 33 if heading in {0, 270} else -33
                 if abs(middle - crossing) > 75 + _SIZES[category][0] / 2:
-                    position = (middle, y + lane) if length == WIDTH else (x + lane, middle)
-                    self._vehicle(category, *position, heading + self._random.uniform(-3, 3))
+                    cx, cy = (middle, y + lane) if length == WIDTH else (x + lane, middle)
+                    self._vehicle(category, cx, cy, heading + self._random.uniform(-3, 3))
                 along += _SIZES[category][0] + self._random.choice((22, 30, 130, 240, 330))
 
     def _car_park(self, left: int, top: int, right: int, bottom: int) -> None:

@@ -48,9 +48,8 @@ class Summary(Output):
     flagged_expressions_left_out: int = 0
 
     def __str__(self) -> str:
-        lines = [
-            f"{counted(self.images, 'image')}, {counted(self.regions, 'region')}, {counted(self.expressions, 'expression')}."
-        ]
+        held = {"image": self.images, "region": self.regions, "expression": self.expressions}
+        lines = [f"{', '.join(counted(n, noun) for noun, n in held.items())}."]
         if self.incomplete_images:
             lines.append(
                 f"Not complete, so objects may lack a box: {counted(self.incomplete_images, 'image')}."
@@ -124,14 +123,8 @@ class _Selection:
         """Chooses the images and fills in the summary, from the counts that every image keeps."""
         options, summary, chosen = self.options, self.summary, []
         columns = select(
-            *(
-                Image.id,
-                Image.name,
-                Image.sha256,
-                Image.is_complete,
-                Image.open_regions,
-                Image.accepted_regions,
-            ),
+            *(Image.id, Image.name, Image.sha256, Image.is_complete),
+            *(Image.open_regions, Image.accepted_regions),
             *(Image.open_pairs, Image.accepted_pairs, Image.flagged_pairs),
         )
         for image in self.session.execute(

@@ -141,7 +141,7 @@ class _Importer:
         beside = Matcher(
             (str(file.name), file) for file in scan(label_file.parent) if isinstance(file, SourceFile)
         )
-        found = {}
+        found: dict[SourceFile | None, None] = {}
         for file, dataset in datasets.items():
             for record in dataset.images:
                 with suppress(Invalid):  # Reported when its labels are placed.

@@ -90,16 +90,11 @@ def _place_regions(
     boxes = [record.box for record in records]
     for others in ([region.box for region in spare], [region.source_box for region in spare]):
         for i, j, _ in overlaps(boxes, others, _SAME_LABEL):
-            region, record = spare[j], records[i]
-            is_alike = file.category_ids[record.category] in {region.category_id, region.source_category_id}
-            if (
-                placed[i] is None
-                and region not in claimed
-                and is_alike
-                and region.is_ignore == record.is_ignore
-            ):
-                placed[i] = region
-                claimed.add(region)
+            kin, record = spare[j], records[i]
+            is_alike = file.category_ids[record.category] in {kin.category_id, kin.source_category_id}
+            if placed[i] is None and kin not in claimed and is_alike and kin.is_ignore == record.is_ignore:
+                placed[i] = kin
+                claimed.add(kin)
 
     for i, (record, key) in enumerate(zip(records, keys, strict=True)):
         status, region = _status(record.status, file, is_scored=record.score is not None), placed[i]

@@ -11,7 +11,7 @@ from rea.text import fold
 
 
 class Matcher[Found]:
-    """Label files name images from some other folder, on some other system, so only the path's end is sure."""
+    """Label files name images from another folder, on another system, so only the path's end is sure."""
 
     def __init__(self, known: Iterable[tuple[str, Found]]) -> None:
         self._by_name: defaultdict[str, list[tuple[list[str], Found]]] = defaultdict(list)
@@ -33,7 +33,7 @@ class Matcher[Found]:
         if len(best) > 1:
             first, second, *_ = best.values()
             raise Invalid(
-                f"It could be either of two images, {first} and {second}. Import the labels with their images."
+                f"It could be either of two images, {first} and {second}. Import the labels with the image."
             )
         return next(iter(best))
 

@@ -48,7 +48,7 @@ async def upload_file(
     storage: Files,
     content_length: Annotated[int, Header(include_in_schema=False)] = 0,
 ) -> None:
-    """Adds an image, a COCO file or a zip to an upload, whose id the sender makes up. The body is the file."""
+    """Adds an image, a COCO file or a zip to an upload, whose id the sender picks. The body is the file."""
     await run_in_threadpool(_project_name, db, project_id)
     await uploads.receive(
         storage.upload(project_id, upload_id), path, request.stream(), declared_size=content_length
@@ -91,7 +91,7 @@ def export_project(
     complete_only: bool = False,
     with_images: bool = False,
 ) -> FileResponse:
-    """Accepted work as JSON, or with its images as a zip. The header `REA-Summary` counts what is left out."""
+    """Accepted work as JSON, or with its images as a zip. The header `REA-Summary` has the counts."""
     stem = re.sub(r"\W+", "-", _project_name(db, project_id)).strip("-")
     name = f"{stem}-{format}.{'zip' if with_images else 'json'}"
     folder = storage.scratch / f"export-{uuid4()}"

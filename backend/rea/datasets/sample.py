@@ -56,7 +56,7 @@ def _store(storage: Storage, drawing: Drawing) -> intake.Stored:
 
 
 def _drafts(drawing: Drawing, category_ids: dict[str, int]) -> list[ProposedRegion]:
-    """With a detector's kinds of mistake, so that there is something to correct: a miss, a loose box, a duplicate."""
+    """With a detector's kinds of mistake, to be corrected: a miss, a loose box, a duplicate."""
     meter = Colourimeter(np.asarray(drawing.picture))
     _missed, loose, doubled, *others = reversed(drawing.objects)
     objects = [

@@ -92,9 +92,8 @@ def _unpacked(name: PurePosixPath, path: Path, workspace: Path) -> Iterator[Sour
         members = [m for m in archive.infolist() if not m.is_dir() and not is_hidden(m.filename)]
         size = sum(member.file_size for member in members)  # zipfile reads no more than a member declares.
         if size > limits.ZIP_BYTES or len(members) > limits.ZIP_FILES:
-            raise TooLarge(
-                f"It unpacks past the limit of {limits.ZIP_BYTES // limits.GB} GB or {limits.ZIP_FILES:,} files."
-            )
+            limit = f"{limits.ZIP_BYTES // limits.GB} GB or {limits.ZIP_FILES:,} files"
+            raise TooLarge(f"It unpacks past the limit of {limit}.")
         if size > max(_MOST_GROWTH * path.stat().st_size, limits.GB // 2):
             raise TooLarge(f"It unpacks past the limit of {_MOST_GROWTH} times its own size.")
         if size > shutil.disk_usage(workspace).free:

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from enum import Enum as PythonEnum
-from typing import Any
+from typing import Any, TypeForm
 
 from pydantic import TypeAdapter
 from sqlalchemy import DateTime, Dialect, Double, Enum, MetaData, Text, TypeDecorator
@@ -34,7 +34,7 @@ class Json(TypeDecorator[Any]):
     impl = Text
     cache_ok = True
 
-    def __init__(self, shape: object) -> None:
+    def __init__(self, shape: TypeForm[Any]) -> None:
         super().__init__()
         self.shape = shape
         self._adapter: TypeAdapter[Any] = TypeAdapter(shape)

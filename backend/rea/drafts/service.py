@@ -24,7 +24,7 @@ def start(session: Session, project_id: int) -> int:
 
 
 def reopen(session: Session, project_id: int) -> bool:
-    """Marks its images, if it has any, as waiting. Their steps then run again only where they are missing or outdated."""
+    """Marks its images, if it has any, as waiting. Only their missing or outdated steps then run."""
     query = update(Image).where(Image.project_id == project_id)
     waiting = query.values(drafting=Drafting.WAITING, drafting_error=None, revision=Image.revision + 1)
     return session.scalars(waiting.returning(Image.id)).first() is not None
@@ -77,6 +77,7 @@ def discard_category(session: Session, category: Category) -> None:
     )
     if count := session.scalar(select(func.count()).where(regions, is_work)):
         raise Conflict(
-            f"People or imports have labelled {counted(count, 'region')} as {category.name}. Relabel or reject them first."
+            f"People or imports have labelled {counted(count, 'region')} as {category.name}. "
+            "Relabel or reject them first."
         )
     session.execute(delete(Region).where(regions))

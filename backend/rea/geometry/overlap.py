@@ -19,7 +19,8 @@ def bounds_of(boxes: Sequence[Box]) -> Floats:  # (N, 4)
 
 def touching(first: Floats, second: Floats) -> NDArray[np.intp]:  # (2, pairs)
     """Index pairs of bounds that meet, found without trying every pair."""
-    return shapely.STRtree(shapely.box(*second.T)).query(shapely.box(*first.T))
+    a, b = (shapely.box(x[:, 0], x[:, 1], x[:, 2], x[:, 3]) for x in (first, second))
+    return shapely.STRtree(b).query(a)
 
 
 def overlaps(first: Sequence[Box], second: Sequence[Box], least: float) -> list[tuple[int, int, float]]:

@@ -54,9 +54,7 @@ class Image(Base):
 
     # What a person or an import has said.
     complete_category_ids: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)
-    label_keys: Mapped[list[str]] = mapped_column(
-        Json(list[str]), default=list
-    )  # Label sets imported so far.
+    label_keys: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Of the labels imported.
 
     # What drafting has stored. A step whose value is missing has yet to run.
     drafting: Mapped[Drafting] = mapped_column(default=Drafting.WAITING)

@@ -3,7 +3,7 @@
 from kombu.transport import sqlalchemy
 
 
-class Transport(sqlalchemy.Transport):  # type: ignore[misc]
+class Transport(sqlalchemy.Transport):
     # It cannot be set as an option, since those all go to SQLAlchemy. The default of 1 s is felt.
     polling_interval = 0.05
 

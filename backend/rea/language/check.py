@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from uuid import UUID
 
-import numpy as np
-
 from rea.language.meaning import Meaning
 from rea.language.reading import Reading
 
@@ -48,7 +46,7 @@ def objections(reading: Reading, meaning: Meaning, target_ids: Collection[UUID])
             found.append(Objection(Fault.LOST_TARGET, target_id))
         elif not truth.sure[index]:
             found.append(Objection(Fault.UNCLEAR if truth.possible[index] else Fault.UNTRUE, target_id))
-    others = dict.fromkeys(reading.things[index].id for index in np.flatnonzero(truth.possible))
+    others = dict.fromkeys(thing.id for thing in reading.those(truth.possible))
     found += [
         Objection(Fault.RIVAL if other else Fault.UNBOXED_RIVAL, other)
         for other in others

@@ -78,7 +78,7 @@ class Colourimeter:
         step = max(1, max(pixels.shape) // 200)
         overview = pixels[::step, ::step].reshape(-1, 3).astype(np.float32) / 255
         value, chroma = overview.max(axis=1), np.ptp(overview, axis=1)
-        # Grey images have no chroma. False-colour thermal ones, and streets under coloured lamps, have little else.
+        # Grey images have no chroma. False-colour ones, and lamplit streets, have little else.
         is_grey = np.quantile(chroma, 0.999) < 0.04
         is_tinted = np.quantile(chroma / (value + 1e-3), 0.1) > 0.6
         self._readable = not (np.median(value) < 0.22 or is_grey or is_tinted)

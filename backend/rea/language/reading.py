@@ -34,7 +34,7 @@ from rea.language.meaning import (
     Zone,
     rank_of,
 )
-from rea.language.scene import Grade, Scene
+from rea.language.scene import Grade, Scene, Thing
 
 type Mask = NDArray[np.bool_]
 
@@ -143,6 +143,9 @@ class Reading:
         if meaning.place:
             truth &= self.place(meaning.place, meaning.category_id)
         return self.ordered(truth, meaning.order) if meaning.order else truth
+
+    def those(self, mask: Mask) -> list[Thing]:
+        return [self.things[index] for index in np.flatnonzero(mask).tolist()]
 
     def place(self, place: Place, category_id: int) -> Truth:
         match place:

@@ -258,6 +258,4 @@ class _Searcher:
             risk += _MISCOUNTED * (rank_of(meaning.order) - 1)
             risk += self._twins[np.flatnonzero(truth.sure)].sum()
         if risk <= _MOST_RISK:
-            yield Candidate(
-                meaning, [self._reading.things[i] for i in np.flatnonzero(truth.sure)], float(risk)
-            )
+            yield Candidate(meaning, self._reading.those(truth.sure), float(risk))

@@ -30,7 +30,7 @@ _RARE_COLOUR = 0.1
 
 
 def with_probes(scene: Scene) -> Scene:
-    """Appends the faint detections and a grid, as things of no category. A fact then shows which it covers."""
+    """Appends the faint detections and a grid, as things of no category, to see which a fact covers."""
     size = float(np.median([thing.box.size for thing in scene.things]))
     steps = (np.arange(_CELLS) + 0.5) / _CELLS
     grid = [Box(x * scene.width, y * scene.height, size, size) for y in steps for x in steps]
@@ -62,7 +62,7 @@ def expected(scene: Scene, category_id: int) -> Floats:
 
 
 def hidden_twins(scene: Scene, people: Collection[int]) -> Floats:  # (things,)
-    """The missed objects to expect within each box: more in small ones, and in a rider's, which may be two."""
+    """The missed objects to expect in each box: more in small ones, and in a rider's, which may be two."""
     bounds = bounds_of([thing.box for thing in scene.things])
     twins = _TWIN * (18 / (bounds[:, 2:] - bounds[:, :2]).min(axis=1)).clip(max=2) ** 1.5
     mounts = [

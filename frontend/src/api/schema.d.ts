@@ -377,7 +377,7 @@ export interface paths {
         get?: never;
         /**
          * Upload File
-         * @description Adds an image, a COCO file or a zip to an upload, whose id the sender makes up. The body is the file.
+         * @description Adds an image, a COCO file or a zip to an upload, whose id the sender picks. The body is the file.
          */
         put: operations["upload_file"];
         post?: never;
@@ -436,7 +436,7 @@ export interface paths {
         };
         /**
          * Export Project
-         * @description Accepted work as JSON, or with its images as a zip. The header `REA-Summary` counts what is left out.
+         * @description Accepted work as JSON, or with its images as a zip. The header `REA-Summary` has the counts.
          */
         get: operations["export_project"];
         put?: never;

@@ -9,7 +9,9 @@ export function CategoryPicker({ categories, onChoose, onClose }: Props) {
   const [search, setSearch] = useState("");
   const [moves, setMoves] = useState(0);
   const place = ({ name }: Category) => name.toLowerCase().indexOf(search.trim().toLowerCase());
-  const matches = categories.filter((category) => place(category) >= 0).toSorted((a, b) => place(a) - place(b));
+  const matches = categories
+    .filter((category) => place(category) >= 0)
+    .toSorted((a, b) => place(a) - place(b));
   const active = matches.at(moves % matches.length);
   const choose = (category: Category) => {
     onChoose(category.id);
@@ -21,7 +23,14 @@ export function CategoryPicker({ categories, onChoose, onClose }: Props) {
   };
 
   return (
-    <Modal opened onClose={onClose} title="Category" size="sm" returnFocus={false} transitionProps={{ duration: 0 }}>
+    <Modal
+      opened
+      onClose={onClose}
+      title="Category"
+      size="sm"
+      returnFocus={false}
+      transitionProps={{ duration: 0 }}
+    >
       <TextInput
         data-autofocus
         autoFocus

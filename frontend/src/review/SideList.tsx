@@ -84,7 +84,8 @@ type RowProps = {
   children: ReactNode;
 };
 
-export const scrollIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+export const scrollIntoView = (element: HTMLElement | null) =>
+  void element?.scrollIntoView({ block: "nearest" });
 
 function Row({ row, isFocused, onClick, children }: RowProps) {
   const isFlagged = row.kind === "expression" && row.flag && !row.flag.is_provisional;

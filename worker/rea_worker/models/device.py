@@ -35,7 +35,7 @@ def best_device() -> Device:
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the kernel, and faulting it in again costs as much as the maths."""
+    """glibc hands each large tensor back to the kernel, and faulting it in costs as much as the maths."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_max = -1, -4
         libc = ctypes.CDLL(None)

@@ -18,7 +18,7 @@ _FILES = ["*.json", "*.safetensors", "*.model", "*.txt"]
 
 
 def fetch(name: str, *, variable: str, tell: Callable[[str], None]) -> Path:
-    """`variable` is the setting that holds `name`. `tell` hears of progress, and may raise to stop waiting."""
+    """`variable` is the setting that holds `name`. `tell` hears of progress, and may raise to give up."""
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     try:
@@ -27,8 +27,9 @@ def fetch(name: str, *, variable: str, tell: Callable[[str], None]) -> Path:
         raise Unavailable(f"{variable} is {name}, which is neither a folder nor a model's name.") from error
     except _DownloadFailed as failure:
         raise Unavailable(
-            f"Could not download the model {name} ({failure}). Check that huggingface.co can be reached, and retry. "
-            f"Or run `hf download {name} --local-dir FOLDER` elsewhere, copy the folder here, and set {variable} to it."
+            f"Could not download the model {name} ({failure}). Check that huggingface.co can be reached, "
+            f"and retry. Or run `hf download {name} --local-dir FOLDER` elsewhere, copy the folder here, "
+            f"and set {variable} to it."
         ) from failure
 
 
@@ -51,7 +52,7 @@ def _download(name: str, tell: Callable[[str], None]) -> Path:
         """Counts, and draws nothing."""
 
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"disable": False, "file": io.StringIO()})
+            super().__init__(*args, **options | {"disable": False, "file": io.StringIO()})  # type: ignore[no-untyped-call]
             if self.unit == "B":
                 bars.append(self)
 

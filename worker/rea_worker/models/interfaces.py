@@ -42,7 +42,7 @@ class Segmenter(Protocol):
 
 class Namer(Protocol):
     def choose(self, crops: Sequence[Pixels], *questions: Sequence[Sequence[str]]) -> list[Floats]:
-        """For each question, the probabilities (crops, options). An option is several wordings of one answer."""
+        """For each question, the probabilities (crops, options). An option is one answer's wordings."""
 
 
 class Models(Protocol):

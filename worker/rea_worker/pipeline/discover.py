@@ -1,4 +1,4 @@
-"""Finds the categories that the detector does not know: SAM cuts out whatever is there, and SigLIP names it."""
+"""Finds categories that the detector lacks: SAM cuts out whatever is there, and SigLIP names it."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass

@@ -90,16 +90,12 @@ _NOT_GROUND = [
 def expand(pixels: Pixels, pitch: float | None, namer: Namer) -> Conditions:
     """The camera's own word on its angle beats the model's."""
     step = max(1, min(pixels.shape[:2]) // 900)
-    views, scenes, lights, weathers = namer.choose(
-        [pixels[::step, ::step]], *map(_options, (_VIEWS, _SCENES, _LIGHTS, _WEATHERS))
-    )
+    questions = _options(_VIEWS), _options(_SCENES), _options(_LIGHTS), _options(_WEATHERS)
+    views, scenes, lights, weathers = namer.choose([pixels[::step, ::step]], *questions)
+    by_camera = None if pitch is None else View.TOP_DOWN if pitch <= _STRAIGHT_DOWN else View.OBLIQUE
     light = _answer(_LIGHTS, lights[0])
     return Conditions(
-        view=_answer(_VIEWS, views[0])
-        if pitch is None
-        else View.TOP_DOWN
-        if pitch <= _STRAIGHT_DOWN
-        else View.OBLIQUE,
+        view=by_camera or _answer(_VIEWS, views[0]),
         scene=_answer(_SCENES, scenes[0]),
         light=light,
         weather=_answer(_WEATHERS, weathers[0]) if light == "day" else None,
@@ -107,7 +103,7 @@ def expand(pixels: Pixels, pitch: float | None, namer: Namer) -> Conditions:
 
 
 def survey(pixels: Pixels, boxes: Sequence[Box], namer: Namer) -> list[Patch]:
-    """The ground under each box, where the model is sure. It is slow, so ask only about sentences' targets."""
+    """The ground under each box, where the model is sure. It is slow, so ask only about targets."""
     if not boxes:
         return []
     crops = [scaled(pixels, square_around(box, times=2, plus=80), 224) for box in boxes]

@@ -55,7 +55,7 @@ def enclosing(outline: Outline) -> Box:
 
 
 def turned(outline: Outline) -> Box:
-    """The smallest rectangle around it, its long side as the width. An outline shows an axis, not a heading."""
+    """The smallest rectangle around it, its long side as the width. It has an axis, but no heading."""
     (cx, cy), (w, h), angle = cv2.minAreaRect(np.concatenate(outline).astype(np.float32))
     if w < h:
         w, h, angle = h, w, angle + 90

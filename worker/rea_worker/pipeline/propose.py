@@ -101,9 +101,8 @@ def _detected(
     ]
     # A bus is a rival of "the truck" even in a project that has no buses.
     for label in sorted(set(models.detector.labels or ()) - claimed):
-        if alike := frozenset(
-            key for key, term in vocabulary.terms.items() if look_alike(frozenset({label}), term.words)
-        ):
+        words = frozenset({label})
+        if alike := frozenset(key for key, term in vocabulary.terms.items() if look_alike(words, term.words)):
             classes.append((None, [label], alike))
     confusable = np.array([[a is b or a[0] in b[2] or b[0] in a[2] for b in classes] for a in classes])
     found = detect(pixels, models.detector, [group for _, group, _ in classes], confusable, checkpoint)
