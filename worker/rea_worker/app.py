@@ -3,7 +3,10 @@
 import os
 import sys
 import threading
+import warnings
 from typing import Any
+
+from celery.exceptions import SecurityWarning
 
 from rea.installation import Installation
 from rea.jobs.broker import celery_app
@@ -26,6 +29,8 @@ def run(role: Role, *, supervised: bool) -> None:
             return
         if role == Role.BATCH and hasattr(os, "nice"):
             os.nice(10)  # Models take every core, and a referee must not feel it.
+        # Celery scolds root for the sake of pickled messages. Ours are JSON.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         tasks.register(app, installation)
         # `solo` runs one job at a time in this process: models load once, and CUDA is never forked.
         options: dict[str, Any] = {
