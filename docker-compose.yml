@@ -10,6 +10,12 @@ x-rea: &rea
     REA_DETECTOR: ${REA_DETECTOR:-}
     REA_SEGMENTER: ${REA_SEGMENTER:-}
     REA_NAMER: ${REA_NAMER:-}
+    REA_VLM_BASE_URL: ${REA_VLM_BASE_URL:-}
+    REA_VLM_MODEL: ${REA_VLM_MODEL:-}
+    REA_VLM_API_KEY: ${REA_VLM_API_KEY:-}
+    REA_VLM_CONCURRENCY: ${REA_VLM_CONCURRENCY:-}
+    REA_VLM_TIMEOUT_SECONDS: ${REA_VLM_TIMEOUT_SECONDS:-}
+    REA_VLM_CAP_FIELD: ${REA_VLM_CAP_FIELD:-}
   volumes:
     - data:/data
     - secrets:/secrets:ro
@@ -79,6 +85,10 @@ services:
   batch:
     <<: *worker
     command: [rea, worker, batch]
+
+  language:
+    <<: *worker
+    command: [rea, worker, language]
 
   beat:
     <<: *worker

@@ -3,7 +3,7 @@
 import argparse
 import os
 import platform
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from uuid import UUID, uuid4
@@ -48,6 +48,9 @@ class Labelled:
             arguments.keep,
             arguments.labels,
         )
+
+    def only(self, paths: Container[str]) -> Labelled:
+        return replace(self, records=[record for record in self.records if record.path in paths])
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -1,13 +1,47 @@
 """Settings, read from `REA_*` variables."""
 
 import os
+import re
 from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    SecretStr,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from rea.errors import Invalid
+from rea.errors import Invalid, explain
+
+
+def _plain_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0:
+        raise ValueError("must be an address such as http://localhost:11434/v1")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("must hold no password or query, since it is shown. Give the key by itself")
+    return parts.geturl().rstrip("/").removesuffix("/chat/completions")
+
+
+def _plain_key(key: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]{0,2000}", text := key.get_secret_value().strip()):
+        raise ValueError("must be one word of ASCII characters")
+    return SecretStr(text)
+
+
+type BaseUrl = Annotated[str, Field(max_length=500, pattern=r"^[ -~]*$"), AfterValidator(_plain_url)]
+type ApiKey = Annotated[SecretStr, AfterValidator(_plain_key)]
+type ModelName = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]{1,300}$")]
+type Concurrency = Annotated[int, Field(ge=1, le=32)]
+type Timeout = Annotated[float, Field(gt=0, le=3600)]
+type CapField = Literal["max_tokens", "max_completion_tokens"]
 
 
 class Settings(BaseSettings):
@@ -24,6 +58,21 @@ class Settings(BaseSettings):
     namer: str = "google/siglip-base-patch16-224"
 
     job_lease_seconds: float = Field(default=20, ge=1)
+
+    # An OpenAI-compatible endpoint. Set here, it overrules the one that an admin sets in the browser.
+    vlm_base_url: BaseUrl | None = None
+    vlm_model: ModelName | None = Field(default=None, validate_default=True)
+    vlm_api_key: ApiKey | None = None
+    vlm_concurrency: Concurrency = 4
+    vlm_timeout_seconds: Timeout = 120
+    vlm_cap_field: CapField | None = None
+
+    @field_validator("vlm_model")
+    @classmethod
+    def _comes_with_address(cls, model: str | None, given: ValidationInfo) -> str | None:
+        if "vlm_base_url" in given.data and bool(model) != bool(given.data["vlm_base_url"]):
+            raise ValueError("set it and REA_VLM_BASE_URL together")
+        return model
 
     @field_validator("data_dir")
     @classmethod
@@ -44,8 +93,8 @@ def load_settings() -> Settings:
     try:
         return Settings(_secrets_dir=os.environ.get("REA_SECRETS_DIR"))
     except ValidationError as error:
-        faults = (f"REA_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
-        raise Invalid("; ".join(faults)) from error
+        faults = (fault | {"loc": (f"REA_{str(fault['loc'][0]).upper()}",)} for fault in error.errors())
+        raise Invalid(explain(faults)) from None  # The cause quotes the value, which may be a key.
 
 
 def bundled(folder: str) -> Path:

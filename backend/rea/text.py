@@ -1,9 +1,11 @@
 """Users' text: what is allowed in, and how it is compared."""
 
+import hashlib
 import unicodedata
 from typing import Annotated
 
 from pydantic import AfterValidator, StringConstraints
+from pydantic_core import to_json
 
 from rea import limits
 
@@ -22,10 +24,28 @@ def _one_line(text: str) -> str:
     return line
 
 
+def printable(text: str) -> str:
+    """Its lines, without what a terminal would obey or a database refuse."""
+    lines = (" ".join(line.split()) for line in text.strip().splitlines())
+    return "\n".join(
+        "".join(c for c in line if unicodedata.category(c) not in {"Cc", "Cs"}) for line in lines
+    )
+
+
 type Name = Annotated[str, StringConstraints(max_length=100), AfterValidator(_one_line)]
 type Sentence = Annotated[
     str, StringConstraints(max_length=limits.EXPRESSION_CHARACTERS), AfterValidator(_one_line)
 ]
+
+
+type Passage = Annotated[
+    str, StringConstraints(max_length=limits.PASSAGE_CHARACTERS), AfterValidator(printable)
+]
+
+
+def digest(*values: object) -> str:
+    """A short fingerprint, the same in every process, for telling whether something has changed."""
+    return hashlib.sha256(to_json(values)).hexdigest()[:24]
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,7 +1,7 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent } from "@tanstack/react-router";
 import { Gate } from "./account/Gate";
 import { SetUpPage } from "./account/SetUpPage";
-import type { Show } from "./api/types";
+import type { Order, Show } from "./api/types";
 import { ProjectPage } from "./projects/ProjectPage";
 import { ProjectsPage } from "./projects/ProjectsPage";
 import { Failure } from "./shell/states";
@@ -34,8 +34,18 @@ const pairs = createRoute({
   getParentRoute,
   path: "/projects/$projectId/pairs",
   params: projectParams,
-  validateSearch: (search): { image?: number } => ({ image: positive(search.image) }),
+  validateSearch: (search): { image?: number; order?: Order } => ({
+    image: positive(search.image),
+    order: (["confident", "doubtful"] as const).find((order) => order === search.order),
+  }),
   component: lazyRouteComponent(() => import("./review/PairsView"), "PairsView"),
+});
+
+const language = createRoute({
+  getParentRoute,
+  path: "/projects/$projectId/language",
+  params: projectParams,
+  component: lazyRouteComponent(() => import("./endpoint/LanguagePage"), "LanguagePage"),
 });
 
 const image = createRoute({
@@ -49,7 +59,7 @@ const image = createRoute({
 });
 
 export const router = createRouter({
-  routeTree: root.addChildren([setUp, signedIn.addChildren([projects, project, pairs, image])]),
+  routeTree: root.addChildren([setUp, signedIn.addChildren([projects, project, pairs, image, language])]),
   defaultPreload: "intent",
   defaultErrorComponent: ({ error }) => <Failure error={error as Error} />,
   defaultNotFoundComponent: () => <Failure error={new Error("There is no such page.")} />,

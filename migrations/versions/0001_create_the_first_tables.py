@@ -9,6 +9,12 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "endpoint",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_endpoint")),
+    )
+    op.create_table(
         "projects",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -16,9 +22,19 @@ def upgrade() -> None:
         sa.Column("box_kind", sa.String(20), nullable=False),
         sa.Column("is_sample", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("calibration", sa.Text(), nullable=True),
+        sa.Column("token_cap", sa.BigInteger(), nullable=False),
+        sa.Column("has_go_ahead", sa.Boolean(), nullable=False),
+        sa.Column("declined_names", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
         sa.UniqueConstraint("name_key", name=op.f("uq_projects_name_key")),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "replies",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_replies")),
     )
     op.create_table(
         "throttles",
@@ -91,6 +107,7 @@ def upgrade() -> None:
         sa.Column("total", sa.Integer(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("problems", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=True),
         sa.Column("worker", sa.Text(), nullable=True),
         sa.Column("claim", sa.Uuid(), nullable=True),
         sa.Column("crashes", sa.Integer(), nullable=False),
@@ -106,6 +123,27 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_jobs_project_id"), ["project_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_jobs_status"), ["status"], unique=False)
 
+    op.create_table(
+        "prompt_versions",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("prompts", sa.Text(), nullable=False),
+        sa.Column("author_name", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_prompt_versions_project_id")),
+        sa.PrimaryKeyConstraint("project_id", "version", name=op.f("pk_prompt_versions")),
+    )
+    op.create_table(
+        "usage",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("step", sa.String(20), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("prompt_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("completion_tokens", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_usage_project_id")),
+        sa.PrimaryKeyConstraint("project_id", "step", name=op.f("pk_usage")),
+    )
     op.create_table(
         "images",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -123,12 +161,16 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("complete_category_ids", sa.Text(), nullable=False),
         sa.Column("label_keys", sa.Text(), nullable=False),
+        sa.Column("corrected_texts", sa.Text(), nullable=False),
         sa.Column("drafting", sa.String(20), nullable=False),
         sa.Column("drafting_error", sa.Text(), nullable=True),
         sa.Column("conditions", sa.Text(), nullable=True),
         sa.Column("proposed_with", sa.Text(), nullable=True),
         sa.Column("weak", sa.Text(), nullable=False),
         sa.Column("patches", sa.Text(), nullable=True),
+        sa.Column("enriching", sa.String(20), nullable=False),
+        sa.Column("expansion", sa.Text(), nullable=True),
+        sa.Column("attempts", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("is_complete", sa.Boolean(), nullable=False),
         sa.Column("open_regions", sa.Integer(), nullable=False),
@@ -136,6 +178,8 @@ def upgrade() -> None:
         sa.Column("open_pairs", sa.Integer(), nullable=False),
         sa.Column("accepted_pairs", sa.Integer(), nullable=False),
         sa.Column("flagged_pairs", sa.Integer(), nullable=False),
+        sa.Column("most_confident", sa.Double(), nullable=True),
+        sa.Column("least_confident", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(["flight_id"], ["flights.id"], name=op.f("fk_images_flight_id")),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_images_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_images")),
@@ -148,7 +192,18 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_images_project_id_drafting_id"), ["project_id", "drafting", "id"], unique=False
         )
+        batch_op.create_index(
+            batch_op.f("ix_images_project_id_enriching_id"), ["project_id", "enriching", "id"], unique=False
+        )
         batch_op.create_index(batch_op.f("ix_images_project_id_id"), ["project_id", "id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_images_project_id_least_confident"),
+            ["project_id", "least_confident"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_images_project_id_most_confident"), ["project_id", "most_confident"], unique=False
+        )
 
     op.create_table(
         "aliases",
@@ -182,7 +237,14 @@ def upgrade() -> None:
         sa.Column("target_ids", sa.Text(), nullable=False),
         sa.Column("confirmed", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("prompt_version", sa.Integer(), nullable=True),
+        sa.Column("corrected_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("reading", sa.Text(), nullable=True),
+        sa.Column("suggestion", sa.Text(), nullable=True),
         sa.Column("flag", sa.Text(), nullable=True),
+        sa.Column("checked_by", sa.String(20), nullable=True),
+        sa.Column("evidence", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Double(), nullable=True),
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("image_id", sa.Integer(), nullable=False),
         sa.Column("presence", sa.String(20), nullable=False),
@@ -196,10 +258,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_expressions")),
     )
     with op.batch_alter_table("expressions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_expressions_corrected_at"), ["corrected_at"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_expressions_image_id_presence"), ["image_id", "presence"], unique=False
         )
 
+    op.create_table(
+        "mentions",
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["image_id"], ["images.id"], name=op.f("fk_mentions_image_id")),
+        sa.PrimaryKeyConstraint("image_id", "name", name=op.f("pk_mentions")),
+    )
     op.create_table(
         "regions",
         sa.Column("category_id", sa.Integer(), nullable=False),
@@ -216,6 +286,7 @@ def upgrade() -> None:
         sa.Column("source_category_id", sa.Integer(), nullable=False),
         sa.Column("source_outline", sa.Text(), nullable=True),
         sa.Column("paint", sa.Text(), nullable=True),
+        sa.Column("last_look", sa.Text(), nullable=True),
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("image_id", sa.Integer(), nullable=False),
         sa.Column("presence", sa.String(20), nullable=False),

@@ -29,11 +29,11 @@ def connect(installation):
     app = create_app(installation)
     with ExitStack() as clients:
 
-        def connect(name=None):
+        def connect(name=None, *, is_admin=False):
             client = clients.enter_context(TestClient(app))
             if name:
                 with installation.db.write() as session:
-                    user = accounts.add_user(session, name=name, password_hash="none", is_admin=False)
+                    user = accounts.add_user(session, name=name, password_hash="none", is_admin=is_admin)
                     client.headers["Authorization"] = (
                         f"Bearer {accounts.issue(session, CredentialKind.TOKEN, user)}"
                     )
@@ -60,7 +60,7 @@ def models():
 @pytest.fixture
 def work(installation, models):
     """Runs waiting jobs as a worker would: all of them, or only those of some kinds."""
-    by_kind = work_by_kind(installation.storage, models)
+    by_kind = work_by_kind(installation, models)
 
     def work(*kinds):
         waiting = (

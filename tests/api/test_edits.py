@@ -80,12 +80,12 @@ def test_drawing_can_be_undone_and_redone(ana, image, car):
 def test_undoing_a_correction_brings_back_the_outline_and_the_meaning(ana, image, pair):
     region = ana.sheet(image).at(680, 390)
     recorded = ana.edit(image, change(region, box=box(670, 390)), change(pair, text="my own words"))
-    assert (ana.sheet(image)[region]["outline"], ana.sheet(image)[pair]["is_checked"]) == (None, False)
+    assert (ana.sheet(image)[region]["outline"], ana.sheet(image)[pair]["checked_by"]) == (None, None)
 
     ana.edit(image, *inverse(recorded))
 
     assert ana.sheet(image)[region]["outline"] == region["outline"] is not None
-    assert ana.sheet(image)[pair]["is_checked"]
+    assert ana.sheet(image)[pair]["checked_by"] == "meaning"
 
 
 def test_a_merge_repoints_sentences_and_is_one_undoable_edit(ana, image, pair, car):

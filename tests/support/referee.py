@@ -1,6 +1,7 @@
 """A user of the HTTP API, in-process or not."""
 
 import json
+from collections import Counter
 from uuid import uuid4
 
 
@@ -34,6 +35,9 @@ class Referee:
 
     def post(self, path, body=None, **query):
         return self.client.post(f"/api{path}", json=body, params=query).raise_for_status().json()
+
+    def put(self, path, body):
+        self.client.put(f"/api{path}", json=body).raise_for_status()
 
     def project(self, name="Streets", categories=("car", "truck"), **more):
         return self.post("/projects", {"name": name, "categories": categories, **more})
@@ -78,6 +82,14 @@ class Sheet:
         """The one region that is centred about here."""
         [region] = [r for r in self.regions if abs(r["box"]["cx"] - cx) + abs(r["box"]["cy"] - cy) < 6]
         return region
+
+    @property
+    def authors(self):
+        return Counter(expression["made_by"] for expression in self.expressions)
+
+    def target(self, expression):
+        [target_id] = expression["target_ids"]
+        return self[{"id": target_id}]
 
     def about(self, region):
         return [expression for expression in self.expressions if expression["target_ids"] == [region["id"]]]

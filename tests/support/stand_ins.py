@@ -51,16 +51,21 @@ class Segmenter:
 
 
 class Namer:
-    """It takes the first answer to everything, so every scene is top-down, in daylight and on a road."""
+    """It takes the first answer to everything, so every scene is top-down, in daylight and on a road.
+
+    Of what is in a box it has no opinion, unless that could be a tent.
+    """
 
     def choose(self, crops, *questions):
-        return [
-            np.tile([float(i == self._answer(question)) for i in range(len(question))], (len(crops), 1))
-            for question in questions
-        ]
+        return [np.tile(self._answer(question), (len(crops), 1)) for question in questions]
 
     def _answer(self, question):
-        return next((i for i, wordings in enumerate(question) if "tent" in wordings[0].split()), 0)
+        is_tent = np.array(["tent" in wordings[0].split() for wordings in question])
+        if (
+            "satellite image of" in question[0][-1] or "white" in question[0][0]
+        ):  # A box's kind, or its colour.
+            return 0.8 * is_tent + 0.2 / len(question)
+        return np.eye(len(question))[0]
 
 
 class StockModels:

@@ -27,7 +27,7 @@ def run(role: Role, *, supervised: bool) -> None:
             # The schedule is in code, so beat needs no file, which a kill could corrupt.
             app.Beat(scheduler="celery.beat:Scheduler", quiet=True, redirect_stdouts=False).run()
             return
-        if role == Role.BATCH and hasattr(os, "nice"):
+        if role in {Role.BATCH, Role.LANGUAGE} and hasattr(os, "nice"):
             os.nice(10)  # Models take every core, and a referee must not feel it.
         # Celery scolds root for the sake of pickled messages. Ours are JSON.
         warnings.filterwarnings("ignore", category=SecurityWarning)

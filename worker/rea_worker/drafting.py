@@ -1,33 +1,30 @@
 """Takes images through the pipeline, storing each step as it finishes. Jobs and `rea run` both come here."""
 
-import hashlib
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
-from sqlalchemy.orm import Session
 
-from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
 from rea.db.database import require
 from rea.drafts import regions, sentences
 from rea.drafts.proposal import DRAWN
+from rea.endpoint import connection
 from rea.errors import Unavailable
-from rea.images import pixels
 from rea.images import service as images
 from rea.images.tables import Drafting, Image
+from rea.installation import Installation
+from rea.jobs import service as jobs
 from rea.jobs.runner import ClaimLost, Outcome, Run, Task
-from rea.language.colour import Pixels
-from rea.projects.tables import BoxKind, Project
+from rea.jobs.tables import JobKind
 from rea.storage.files import Storage
-from rea.text import counted
+from rea.text import counted, digest
 from rea_worker.models.stock import StockModels
+from rea_worker.workpiece import Workpiece
 lazy from rea_worker.pipeline.expand import expand, survey
-lazy from rea_worker.pipeline.propose import Brief, propose
+lazy from rea_worker.pipeline.propose import propose
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +32,7 @@ _TURN_SECONDS = 30  # Then other projects' jobs get the worker.
 _CRASHES_PER_IMAGE = 3
 
 
-def draft_waiting(storage: Storage, models: StockModels, run: Run) -> Outcome:
+def draft_waiting(installation: Installation, models: StockModels, run: Run) -> Outcome:
     """The work of a draft job: the project's waiting images, oldest first."""
     done, crashes, problems = run.job.done, run.job.crashes, list[str]()
     deadline = time.monotonic() + _TURN_SECONDS
@@ -54,7 +51,10 @@ def draft_waiting(storage: Storage, models: StockModels, run: Run) -> Outcome:
                 _fail(run, image_id, f"The worker died {crashes} times on it, perhaps for want of memory.")
             )
         else:
-            problems += _draft(run, storage, models, image_id)
+            problems += _draft(run, installation.storage, models, image_id)
+        with run.write() as session:
+            if connection.current(session, installation.settings):
+                jobs.enqueue(session, JobKind.ENRICH, run.job.project_id)
         done, crashes = done + 1, 0
 
 
@@ -70,7 +70,7 @@ def draft_images(task: Task, storage: Storage, models: StockModels, image_ids: S
 def describe_edited(storage: Storage, run: Run) -> Outcome:
     """The work of the job that follows an edit. It needs no model."""
     image_id = run.job.arguments["image_id"]
-    steps = _Steps(run, storage, image_id)
+    steps = Workpiece(run, storage, image_id)
     sentences.measure(run, image_id, lambda: steps.pixels)
     sentences.describe(run, image_id)
     return Outcome()
@@ -95,83 +95,55 @@ def _fail(task: Task, image_id: int, reason: str) -> str:
         return f"{image.name}: {reason}"
 
 
-@dataclass
-class _Steps:
-    task: Task
-    storage: Storage
-    image_id: int
-
-    @cached_property
-    def pixels(self) -> Pixels:
-        return pixels.read(self.storage.original(self._sheet().image.sha256))
-
+class _Steps(Workpiece):
     def run(self, models: StockModels) -> None:
         """Goes round again if labels arrived, or the categories changed, while it worked."""
         while True:
-            with self.task.db.read() as session:
-                inputs = _inputs(session, Sheet.load(session, self.image_id))
+            inputs = self._inputs(self.sheet())
             self._expand(models)
             self._propose(models)
             sentences.measure(self.task, self.image_id, lambda: self.pixels)
             self._survey(models)
-            drafts = sentences.plan(self._sheet())
+            drafts = sentences.plan(self.sheet())
+            self.take_a_look(models, also=[*draft.target_ids for draft in drafts])
             with self.task.write() as session:
                 sheet = Sheet.load(session, self.image_id, lock=True)
-                if _inputs(session, sheet) == inputs:
+                if self._inputs(sheet) == inputs:
                     sentences.store(sheet, drafts)
                     sheet.image.drafting, sheet.image.drafting_error = Drafting.DONE, None
+                    if sheet.image.proposed_with != DRAWN:
+                        sheet.image.enriching = Drafting.WAITING
                     return
 
+    def _inputs(self, sheet: Sheet) -> object:
+        return sheet.vocabulary.terms, sheet.image.label_keys, self.brief(sheet).is_oriented
+
     def _expand(self, models: StockModels) -> None:
-        image = self._sheet().image
+        image = self.sheet().image
         if image.conditions is None:
             conditions = expand(self.pixels, image.pitch, models.namer)
-            with self.task.write() as session:
-                sheet = Sheet.load(session, self.image_id, lock=True)
+            with self.changing() as sheet:
                 sheet.image.conditions = conditions
-                recheck(sheet)
 
     def _propose(self, models: StockModels) -> None:
-        with self.task.db.read() as session:
-            sheet = Sheet.load(session, self.image_id)
-            is_oriented = _is_oriented(session, sheet)
-        terms = sheet.vocabulary.terms
-        recipe = (
-            models.names,
-            is_oriented,
-            [(key, term.noun.singular, term.labels) for key, term in terms.items()],
-        )
-        signature = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
-        if sheet.image.proposed_with in {signature, DRAWN}:
+        sheet = self.sheet()
+        brief, terms = self.brief(sheet), sheet.vocabulary.terms
+        words = [(key, term.noun.singular, term.labels) for key, term in terms.items()]
+        recipe = digest(models.names, brief.is_oriented, words)
+        if sheet.image.proposed_with in {recipe, DRAWN}:
             return
-        wanted = () if sheet.image.is_complete else terms.keys() - sheet.complete
-        brief = Brief(sheet.vocabulary, wanted, sheet.image.is_top_down, is_oriented)
         message = f"Drafting {sheet.image.name}"
         proposal = propose(self.pixels, brief, models, checkpoint=lambda: self.task.report(message))
-        with self.task.write() as session:
-            sheet = Sheet.load(session, self.image_id, lock=True)
+        with self.changing() as sheet:
             regions.store(sheet, proposal)
             # What was complete was not looked for, so it is still to do if the image is reopened.
-            sheet.image.proposed_with = signature if len(wanted) == len(terms) else None
-            recheck(sheet)
+            sheet.image.proposed_with = recipe if len(brief.wanted) == len(terms) else None
 
     def _survey(self, models: StockModels) -> None:
         """Looks at the ground under the likely targets, so that their sentences can name it."""
-        sheet = self._sheet()
+        sheet = self.sheet()
         if sheet.image.patches is None and (drafts := sentences.plan(sheet)):
             boxes = [sheet.regions[draft.target_ids[0]].box for draft in drafts if len(draft.target_ids) == 1]
             patches = survey(self.pixels, boxes, models.namer)
             with self.task.write() as session:
                 require(session, Image, self.image_id, lock=True).patches = patches
-
-    def _sheet(self) -> Sheet:
-        with self.task.db.read() as session:
-            return Sheet.load(session, self.image_id)
-
-
-def _is_oriented(session: Session, sheet: Sheet) -> bool:
-    return require(session, Project, sheet.image.project_id).box_kind == BoxKind.ORIENTED
-
-
-def _inputs(session: Session, sheet: Sheet) -> object:
-    return sheet.vocabulary.terms, sheet.image.label_keys, _is_oriented(session, sheet)

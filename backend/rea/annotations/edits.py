@@ -18,6 +18,7 @@ from rea.annotations.schemas import (
 )
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Edit, Expression, Presence, Region, Source
+from rea.db.columns import now
 from rea.errors import Conflict, Invalid
 from rea.terms import Origin, Status
 
@@ -112,7 +113,8 @@ def _refuse_stale(sheet: Sheet, changes: Sequence[Change]) -> None:
 
 def _write(sheet: Sheet, change: Change, by: User) -> None:
     if isinstance(change, ImageChange):
-        sheet.image.complete_category_ids = change.after["complete_category_ids"]
+        for field, value in change.after.items():
+            setattr(sheet.image, field, value)
         return
     if isinstance(change, RegionChange) and (fields := change.after) and "category_id" in fields:
         require_category(sheet, fields["category_id"])
@@ -132,6 +134,8 @@ def _write(sheet: Sheet, change: Change, by: User) -> None:
         return
 
     row.touched = True
+    if isinstance(row, Expression) and dict(change.after or {}).get("text", row.text) != row.text:
+        row.corrected_at = now()
     if row.presence == Presence.REPLACED:
         _bring_back(sheet, row)
     row.presence = Presence.REMOVED if change.after is None else Presence.LIVE

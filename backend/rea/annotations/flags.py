@@ -1,9 +1,11 @@
-"""What is derived from a sheet: each sentence's flag, and the image's counts."""
+"""What is derived from a sheet: each sentence's flag and confidence, and the image's counts."""
 
 from collections.abc import Sequence
 from functools import cache
 
-from rea.annotations.schemas import Flag
+from rea.annotations import evidence
+from rea.annotations.doubts import Doubt, Doubter
+from rea.annotations.schemas import CheckedBy, Flag
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression
 from rea.geometry.box import Bounds
@@ -36,18 +38,23 @@ def recheck(sheet: Sheet) -> None:
 
     regions, expressions = sheet.standing_regions, sheet.standing_expressions
     is_measuring = any(region.colours is None and not region.is_ignore for region in regions)
+    doubter = Doubter(sheet)
     for expression in sheet.expressions.values():
         found, meaning = [], expression.meaning
         if expression.stands:
-            found = _of_targets(sheet, expression)
+            against = []
             if meaning:
-                against = objections(
-                    reading(meaning.window), meaning.repointed(sheet.keeper_of), expression.target_ids
-                )
-                found += [objection for objection in against if objection.key not in expression.confirmed]
-        expression.flag = _flag(
-            found, provisional=is_measuring and meaning is not None and _names_colour(meaning)
-        )
+                repointed = meaning.repointed(sheet.keeper_of)
+                against = objections(reading(meaning.window), repointed, expression.target_ids)
+            found = [*map(_as_doubt, against), *doubter.doubts(expression)]
+            found = [doubt for doubt in found if doubt.key not in expression.confirmed]
+            found += map(_as_doubt, _of_targets(sheet, expression))
+        is_provisional = is_measuring and meaning is not None and _names_colour(meaning)
+        expression.flag = _flag(expression, found, provisional=is_provisional)
+        expression.checked_by = _checked_by(expression, doubter)
+        if expression.status == Status.PROPOSED and not expression.touched:
+            expression.evidence = evidence.gather(sheet, expression)
+            expression.confidence = sheet.calibration.confidence(expression.evidence)
 
     image = sheet.image
     image.revision += 1
@@ -58,6 +65,9 @@ def recheck(sheet: Sheet) -> None:
     image.flagged_pairs = sum(expression.flag is not None for expression in accepted)
     image.accepted_pairs = len(accepted) - image.flagged_pairs
     image.open_pairs = len(expressions) - image.accepted_pairs
+    chances = [e.confidence or 0 for e in expressions if e.status == Status.PROPOSED]
+    chances += [0] * bool(image.flagged_pairs)
+    image.most_confident, image.least_confident = max(chances, default=None), min(chances, default=None)
 
 
 def _of_targets(sheet: Sheet, expression: Expression) -> list[Objection]:
@@ -72,17 +82,34 @@ def _of_targets(sheet: Sheet, expression: Expression) -> list[Objection]:
     return found
 
 
-def _flag(found: Sequence[Objection], *, provisional: bool) -> Flag | None:
+def _as_doubt(objection: Objection) -> Doubt:
+    fault, region_id = objection.fault, objection.region_id
+    at_fault = [region_id] if region_id and fault in {Fault.RIVAL, Fault.LANDMARK} else []
+    return Doubt(fault, objection.key, _REASONS[fault], at_fault, refutes=True)
+
+
+def _flag(expression: Expression, found: Sequence[Doubt], *, provisional: bool) -> Flag | None:
     if not found:
         return None
-    worst = min((objection.fault for objection in found), key=list(Fault).index)
+    worst = min(found, key=lambda doubt: list(Fault).index(doubt.fault))
+    needs_target, offer = worst.fault == Fault.LOST_TARGET, expression.suggestion
+    is_offered = offer is not None and offer.text != expression.text and worst.refutes and not needs_target
     return Flag(
-        reason=_REASONS[worst],
-        region_ids=[o.region_id for o in found if o.region_id and o.fault in {Fault.RIVAL, Fault.LANDMARK}],
-        objections=sorted({objection.key for objection in found}),
-        needs_target=worst == Fault.LOST_TARGET,
-        is_provisional=provisional and worst != Fault.LOST_TARGET,
+        reason=worst.reason,
+        region_ids=list(dict.fromkeys([*doubt.region_ids for doubt in found])),
+        objections=sorted({doubt.key for doubt in found}),
+        needs_target=needs_target,
+        is_provisional=provisional and not needs_target,
+        is_refuted=any(doubt.refutes for doubt in found),
+        suggestion=offer.text if offer and is_offered else worst.suggestion,
     )
+
+
+def _checked_by(expression: Expression, doubter: Doubter) -> CheckedBy | None:
+    if expression.meaning:
+        return CheckedBy.MEANING
+    is_trusted = expression.reading is not None and expression.reading.picked is not None
+    return CheckedBy.READER if is_trusted and doubter.is_read(expression) else None
 
 
 def _names_colour(meaning: Meaning) -> bool:

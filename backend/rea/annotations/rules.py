@@ -36,9 +36,8 @@ def validate(sheet: Sheet, changes: Sequence[Change]) -> None:
                 if unknown := set(change.after.get("target_ids", ())) - sheet.regions.keys():
                     raise Invalid(f"This image has no region {unknown.pop()}.")
             case ImageChange():
-                marked = set(change.after["complete_category_ids"]) - set(
-                    change.before["complete_category_ids"]
-                )
+                marked = set(change.after.get("complete_category_ids", ()))
+                marked -= set(change.before.get("complete_category_ids", ()))
                 for category_id in marked:
                     require_category(sheet, category_id)
                 if marked - sheet.complete:

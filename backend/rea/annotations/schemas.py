@@ -1,4 +1,5 @@
 from datetime import datetime
+from enum import StrEnum, auto
 from typing import Annotated, Literal, Self, TypedDict
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from rea import limits
 from rea.geometry.box import Box, Outline
 from rea.images.schemas import ImageRead
 from rea.terms import Id, Input, Origin, Output, Status
-from rea.text import Sentence
+from rea.text import Passage, Sentence
 
 
 def _distinct(ids: list[UUID]) -> list[UUID]:
@@ -35,8 +36,11 @@ class ExpressionFields(TypedDict, total=False):
 
 
 @with_config(ConfigDict(extra="forbid"))
-class ImageFields(TypedDict):
+class ImageFields(TypedDict, total=False):
     complete_category_ids: Annotated[list[Id], AfterValidator(lambda ids: sorted(set(ids)))]
+    scene_text: Passage
+    objects_text: Passage
+    details_text: Passage
 
 
 class RowChange[Fields: (RegionFields, ExpressionFields)](Input):
@@ -68,6 +72,12 @@ class ImageChange(Input):
     before: ImageFields
     after: ImageFields
 
+    @model_validator(mode="after")
+    def _can_be_undone(self) -> Self:
+        if self.before.keys() != self.after.keys():
+            raise ValueError("before and after must hold the same fields")
+        return self
+
 
 type Change = Annotated[RegionChange | ExpressionChange | ImageChange, Field(discriminator="kind")]
 
@@ -93,6 +103,13 @@ class Flag(Output):
     )
     needs_target: bool = Field(description="A target is gone. No confirmation helps until it has another.")
     is_provisional: bool = Field(description="A box has moved, and its colour is still being measured.")
+    is_refuted: bool = Field(description="Its meaning or a blind reading is against it, not only a hint.")
+    suggestion: str | None = Field(description="The sentence with the fault mended, where a way is known.")
+
+
+class CheckedBy(StrEnum):
+    MEANING = auto()  # Evaluated again after every edit.
+    READER = auto()  # The endpoint has read it blind, with the rivals as they now are.
 
 
 class RegionRead(Output):
@@ -118,7 +135,9 @@ class ExpressionRead(Output):
     confirmed: list[str]
     origin: Origin
     made_by: str
-    is_checked: bool = Field(description="It has a meaning, which is evaluated again after every edit.")
+    prompt_version: int | None = Field(description="Of a sentence that an endpoint wrote.")
+    checked_by: CheckedBy | None = Field(description="Null where it is unchecked for ambiguity.")
+    confidence: float | None = Field(description="That it is accepted as it is. Fixed once it is judged.")
     landmark_ids: list[UUID]
     flag: Flag | None
 

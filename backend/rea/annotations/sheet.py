@@ -14,6 +14,7 @@ from rea.db.database import require
 from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
+from rea.language.confidence import Calibration
 from rea.language.scene import RIVAL_SCORE, Scene, Thing
 from rea.language.vocabulary import Vocabulary
 from rea.projects import service as projects
@@ -27,6 +28,7 @@ class Sheet:
     vocabulary: Vocabulary
     regions: dict[UUID, Region]  # All but replaced drafts, oldest first.
     expressions: dict[UUID, Expression]
+    calibration: Calibration
 
     @classmethod
     def load(cls, session: Session, image_id: int, *, lock: bool = False, outlines: bool = False) -> Self:
@@ -40,9 +42,9 @@ class Sheet:
                 row.id: row for row in session.scalars(query.options(undefer("*")) if outlines else query)
             }
 
-        return cls(
-            session, image, projects.vocabulary(session, image.project_id), rows(Region), rows(Expression)
-        )
+        vocabulary = projects.vocabulary(session, image.project_id)
+        calibration = projects.calibration(session, image.project_id)
+        return cls(session, image, vocabulary, rows(Region), rows(Expression), calibration)
 
     def add(self, row: Region | Expression) -> None:
         # Column defaults would come only with a flush, and the checks read these rows before that.
@@ -72,6 +74,11 @@ class Sheet:
             region.category_id for region in self.standing_regions if region.status == Status.PROPOSED
         }
         return frozenset(self.image.complete_category_ids) - undecided
+
+    def targets_of(self, expression: Expression) -> list[Region]:
+        """Those that stand."""
+        found = (self.regions.get(target_id) for target_id in expression.target_ids)
+        return [region for region in found if region and region.stands and not region.is_ignore]
 
     def keeper_of(self, region_id: UUID) -> UUID:
         """The region that this one was merged into, through any number of merges; else itself."""

@@ -6,7 +6,7 @@ from uuid import UUID, uuid7
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from rea.annotations.schemas import Change, Flag
+from rea.annotations.schemas import Change, CheckedBy, Flag
 from rea.db.columns import Base, Json, now
 from rea.geometry.box import Box, Outline
 from rea.language.meaning import Meaning
@@ -55,6 +55,15 @@ class Paint:
     colours: Colours
 
 
+@dataclass(frozen=True, slots=True)
+class Look:
+    """SigLIP's chances for what is in a box. The categories' leave room for none of them."""
+
+    box: Box
+    categories: dict[int, float]
+    colours: dict[str, float]
+
+
 class Region(Annotation):
     __tablename__ = "regions"
     __table_args__ = (Index(None, "image_id", "presence"),)
@@ -74,6 +83,7 @@ class Region(Annotation):
     source_category_id: Mapped[int]  # Likewise. The category may since have been removed.
     source_outline: Mapped[Outline | None] = mapped_column(Json(Outline), deferred=True)
     paint: Mapped[Paint | None] = mapped_column(Json(Paint))
+    last_look: Mapped[Look | None] = mapped_column(Json(Look))
 
     @property
     def box(self) -> Box:
@@ -93,6 +103,10 @@ class Region(Annotation):
         """None until the box has been measured where it now is."""
         return self.paint.colours if self.paint and self.paint.box == self.box else None
 
+    @property
+    def look(self) -> Look | None:
+        return self.last_look if self.last_look and self.last_look.box == self.box else None
+
 
 @dataclass(frozen=True, slots=True)
 class Source:
@@ -101,29 +115,70 @@ class Source:
     text: str
     target_span: Span | None = None
     meaning: Meaning | None = None
+    risk: float = 0
+    facts: str | None = None  # The composed sentence that an endpoint's has taken the place of.
+
+
+@dataclass(frozen=True, slots=True)
+class BlindReading:
+    """What an endpoint made of a sentence, with nothing to go by but numbered candidates."""
+
+    text: str
+    target_ids: list[UUID]
+    surroundings: str  # A fingerprint of the targets and their rivals.
+    model: str
+    picked: (
+        list[UUID | None] | None
+    )  # None in it has no region. None for it: the reader was not to be trusted.
+
+    @property
+    def has_passed(self) -> bool:
+        return self.picked is not None and {*self.picked} == {*self.target_ids}
 
 
 class Expression(Annotation):
     __tablename__ = "expressions"
-    __table_args__ = (Index(None, "image_id", "presence"),)
+    __table_args__ = (Index(None, "image_id", "presence"), Index(None, "corrected_at"))
 
     text: Mapped[str]
     target_ids: Mapped[list[UUID]] = mapped_column(Json(list[UUID]))
     confirmed: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Overruled objections.
     source: Mapped[Source] = mapped_column(Json(Source))
+    prompt_version: Mapped[int | None]
+    corrected_at: Mapped[datetime | None]  # When a person last changed its text.
+
+    # What the model referee has found.
+    reading: Mapped[BlindReading | None] = mapped_column(Json(BlindReading))
+    suggestion: Mapped[Source | None] = mapped_column(Json(Source))
+
+    # Derived after every change to the sheet.
     flag: Mapped[Flag | None] = mapped_column(Json(Flag))
+    checked_by: Mapped[CheckedBy | None]
+    evidence: Mapped[dict[str, float] | None] = mapped_column(
+        Json(dict[str, float])
+    )  # As it was when judged.
+    confidence: Mapped[float | None]
+
+    @property
+    def current(self) -> Source:
+        """What is known of the text as it now is: its own source, or a suggestion that was taken."""
+        known = (source for source in (self.source, self.suggestion) if source and source.text == self.text)
+        return next(known, None) or Source(self.text)
 
     @property
     def meaning(self) -> Meaning | None:
-        return self.source.meaning if self.text == self.source.text else None
+        return self.current.meaning
 
     @property
     def target_span(self) -> Span | None:
-        return self.source.target_span if self.text == self.source.text else None
+        return self.current.target_span
 
     @property
-    def is_checked(self) -> bool:
-        return self.meaning is not None
+    def is_refereed(self) -> bool:
+        """Whether models pass judgement on it. Labels that came in as accepted are taken at their word."""
+        return self.stands and (
+            self.origin != Origin.IMPORT or self.touched or self.status == Status.PROPOSED
+        )
 
     @property
     def landmark_ids(self) -> list[UUID]:

@@ -16,6 +16,7 @@ from rea.api.guard import Guard
 from rea.config import bundled
 from rea.datasets import routes as datasets
 from rea.drafts import routes as drafts
+from rea.endpoint import routes as endpoint
 from rea.errors import Invalid, Unauthenticated, Unavailable
 from rea.images import routes as images
 from rea.installation import Installation
@@ -43,7 +44,7 @@ def create_api() -> FastAPI:
         responses=problems(Unauthenticated, Invalid, Unavailable),
     )
     api.get("/health", tags=["health"])(read_health)
-    for feature in (accounts, projects, images, annotations, review, drafts, datasets, jobs):
+    for feature in (accounts, projects, images, annotations, review, drafts, endpoint, datasets, jobs):
         api.include_router(feature.router)
     app = FastAPI(
         title="REA-Engine",

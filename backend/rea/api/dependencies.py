@@ -5,7 +5,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from rea.accounts.tables import User
+from rea.config import Settings
 from rea.db.database import Database
+from rea.errors import Forbidden
 from rea.installation import Installation
 from rea.storage.files import Storage
 
@@ -28,6 +30,18 @@ async def _user(request: Request) -> User:
     return user
 
 
+async def _settings(request: Request) -> Settings:
+    return (await _installation(request)).settings
+
+
+async def _admin(request: Request) -> User:
+    if not (user := await _user(request)).is_admin:
+        raise Forbidden("Only an admin can do this.")
+    return user
+
+
+Configured = Annotated[Settings, Depends(_settings)]
+Admin = Annotated[User, Depends(_admin)]
 Db = Annotated[Database, Depends(_db)]
 Files = Annotated[Storage, Depends(_storage)]
 CurrentUser = Annotated[User, Depends(_user)]

@@ -10,11 +10,12 @@ lazy from rea.cli.terminal import checked_name, showing_progress
 lazy from rea.datasets import exporting, importing
 lazy from rea.db.database import require
 lazy from rea.drafts import service as drafts
+lazy from rea.endpoint import connection, ledger
 lazy from rea.installation import Installation
 lazy from rea.projects import service as projects
 lazy from rea.projects.tables import Project
 lazy from rea.terms import Status
-lazy from rea_worker import drafting
+lazy from rea_worker import drafting, endpoint_jobs
 lazy from rea_worker.models.stock import StockModels
 
 commands = typer.Typer()
@@ -88,8 +89,10 @@ def run(
         options = importing.Options(labels=False, draft=False)
         report = importing.import_path(task, installation.storage, project_id, images, options)
         image_ids = set(report.image_ids.values())
+        _tell_cost(installation, project_id, len(image_ids))
         models = StockModels(installation.settings)
         failures = drafting.draft_images(task, installation.storage, models, sorted(image_ids))
+        failures += endpoint_jobs.enrich_images(installation, models, task, project_id, sorted(image_ids))
         selection = exporting.Options(include_proposed=True, image_ids=image_ids)
         summary = exporting.export(installation.db, installation.storage, project_id, out, selection)
     print(f"Wrote {out}: {summary}")
@@ -105,6 +108,16 @@ def _project(installation: Installation, name: str, categories: Sequence[str] = 
         with drafts.following_changes(session, project):
             projects.ensure_categories(session, project, categories)
         return project.id
+
+
+def _tell_cost(installation: Installation, project_id: int, images: int) -> None:
+    with installation.db.read() as session:
+        if endpoint := connection.current(session, installation.settings):
+            tokens = images * ledger.tokens_per_image(session, project_id)
+            print(
+                f"Images go to {endpoint.base_url}: about {tokens:,} tokens, less what is cached.",
+                file=sys.stderr,
+            )
 
 
 def _finish(problems: Sequence[object]) -> None:

@@ -1,23 +1,21 @@
 """Puts one image's imported labels on its sheet, around the work that is there."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-
-from pydantic_core import to_json
 
 from rea import limits
 from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, Presence, Region, Source
+from rea.drafts import redundancy
 from rea.errors import Invalid, TooLarge
 from rea.formats.record import ExpressionRecord, ImageRecord, RegionRecord
 from rea.geometry.overlap import overlaps
 from rea.images import service as images
 from rea.images.tables import Drafting
 from rea.terms import Origin, Status
-from rea.text import fold
+from rea.text import digest, fold
 
 _SAME_LABEL = 0.8  # IoU at which a box of the same category is another version of one that is here.
 
@@ -40,7 +38,7 @@ def refuse_misfit(record: ImageRecord, size: tuple[int, int]) -> None:
 def place(sheet: Sheet, record: ImageRecord, file: LabelFile) -> Counter[str]:
     """The sheet must be locked. Counts the regions and expressions that are new, and those off the image."""
     image, counts = sheet.image, Counter[str]()
-    key = _digest(
+    key = digest(
         record.complete, record.flight, record.split, record.regions, record.expressions, file.status
     )
     if key in image.label_keys:
@@ -53,6 +51,7 @@ def place(sheet: Sheet, record: ImageRecord, file: LabelFile) -> Counter[str]:
         if None not in targets:
             counts["expressions"] += _place_expression(sheet, expression, [t for t in targets if t], file)
 
+    redundancy.merge_predictions(sheet)
     sheet.replace_drafts_under(region for region in regions if region and region.presence == Presence.LIVE)
     undecided = {
         r.category_id
@@ -80,7 +79,7 @@ def _place_regions(
     keys = []
     for record in records:
         # By content: files are renumbered freely, and two files use the same numbers.
-        content = _digest(fold(record.category), record.box.rounded(), record.is_ignore)
+        content = digest(fold(record.category), record.box.rounded(), record.is_ignore)
         keys.append(f"{content}-{repeats[content]}")
         repeats[content] += 1
     placed = [by_key.get(key) for key in keys]
@@ -106,7 +105,11 @@ def _place_regions(
             region.source_category_id = region.category_id
             sheet.add(region)
             counts["regions"] += 1
-        elif region.touched or (region.status == Status.ACCEPTED and status != Status.ACCEPTED):
+        elif (
+            region.touched
+            or region.merged_into
+            or (region.status == Status.ACCEPTED and status != Status.ACCEPTED)
+        ):
             continue
         region.status, region.made_by, region.source_key = status, file.name, key
         region.box = region.source_box = record.box
@@ -119,7 +122,7 @@ def _place_expression(
 ) -> bool:
     """Whether it is new."""
     target_ids = [sheet.keeper_of(target.id) for target in targets]
-    key = _digest(record.text, sorted(target.id for target in targets))
+    key = digest(record.text, sorted(target.id for target in targets))
     status = _status(
         record.status, file, is_scored=any(target.status == Status.PROPOSED for target in targets)
     )
@@ -161,7 +164,3 @@ def _status(stated: Status | None, file: LabelFile, *, is_scored: bool) -> Statu
     if stated is None:
         return Status.PROPOSED if is_scored else file.status
     return file.status if stated == Status.ACCEPTED else stated
-
-
-def _digest(*values: object) -> str:
-    return hashlib.sha256(to_json(values)).hexdigest()[:24]

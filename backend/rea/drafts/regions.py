@@ -1,5 +1,7 @@
 """Stores proposed regions. A person's work is never touched, and what they turned down never returns."""
 
+from collections.abc import Sequence
+
 from rea import limits
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Paint, Presence, Region
@@ -24,6 +26,13 @@ def store(sheet: Sheet, proposal: Proposal) -> None:
             sheet.add(_region(found))
     sheet.replace(replaceable)
     sheet.image.weak = list(proposal.weak)
+
+
+def add(sheet: Sheet, found: Sequence[ProposedRegion]) -> None:
+    """Beside the drafts that are there, and only where no region is or was. The sheet must be locked."""
+    known = [region for region in sheet.regions.values() if region.presence != Presence.REPLACED]
+    for region in _unsettled(sheet, Proposal(found), known)[: max(limits.REGIONS_PER_IMAGE - len(known), 0)]:
+        sheet.add(_region(region))
 
 
 def _unsettled(sheet: Sheet, proposal: Proposal, settled: list[Region]) -> list[ProposedRegion]:

@@ -9,7 +9,7 @@ from rea.annotations.tables import Expression, Paint, Presence, Source
 from rea.jobs.runner import Task
 from rea.language.check import objections
 from rea.language.colour import Colourimeter, Pixels
-from rea.language.compose import Draft, compose
+from rea.language.compose import Draft, compose, reword
 from rea.language.meaning import Meaning
 from rea.language.reading import Reading
 from rea.language.vocabulary import Vocabulary
@@ -39,10 +39,21 @@ def measure(task: Task, image_id: int, pixels: Callable[[], Pixels]) -> None:
 def describe(task: Task, image_id: int) -> None:
     with task.db.read() as session:
         sheet = Sheet.load(session, image_id)
-    drafts = plan(sheet)
-    if drafts or _outdated(sheet):
+    drafts, refuted = plan(sheet), {frozenset(row.target_ids) for row in _refuted_work(sheet)}
+    fixes = reword(sheet.scene(), sheet.vocabulary, refuted) if refuted else []
+    if drafts or refuted or _outdated(sheet):
         with task.write() as session:
-            store(Sheet.load(session, image_id, lock=True), drafts)
+            sheet = Sheet.load(session, image_id, lock=True)
+            by_targets = {frozenset(fix.target_ids): _source(fix) for fix in fixes}
+            for expression in _refuted_work(sheet):
+                suggest(expression, by_targets.get(frozenset(expression.target_ids)))
+            store(sheet, drafts)
+
+
+def suggest(expression: Expression, fix: Source | None) -> None:
+    if expression.suggestion and expression.suggestion.text == expression.text:
+        expression.source = expression.suggestion  # It was taken, and its meaning must outlive the next one.
+    expression.suggestion = fix
 
 
 def plan(sheet: Sheet) -> list[Draft]:
@@ -69,10 +80,21 @@ def store(sheet: Sheet, drafts: Sequence[Draft]) -> None:
                     made_by=COMPOSER,
                     text=draft.wording.text,
                     target_ids=list(draft.target_ids),
-                    source=Source(draft.wording.text, draft.wording.target_span, draft.meaning),
+                    source=_source(draft),
                 )
             )
     recheck(sheet)
+
+
+def _source(draft: Draft) -> Source:
+    return Source(draft.wording.text, draft.wording.target_span, draft.meaning, draft.risk)
+
+
+def _refuted_work(sheet: Sheet) -> list[Expression]:
+    """Composed sentences that no longer hold, but are a person's, and so are only offered new words."""
+    return [
+        e for e in sheet.standing_expressions if e.meaning and e.flag and e.flag.is_refuted and not e.is_draft
+    ]
 
 
 def _taken(sheet: Sheet, outdated: Sequence[Expression]) -> list[frozenset[UUID]]:
@@ -86,17 +108,17 @@ def _taken(sheet: Sheet, outdated: Sequence[Expression]) -> list[frozenset[UUID]
 
 def _outdated(sheet: Sheet) -> list[Expression]:
     """Drafts that have become false or ambiguous, or use a category's old name."""
-    return [
-        expression
-        for expression in sheet.standing_expressions
-        if expression.is_draft
-        and (meaning := expression.meaning)
-        and (
-            (expression.flag and not expression.flag.is_provisional)
-            or meaning.category_id not in sheet.vocabulary.targets
-            or not _uses_current_words(expression.text, meaning, sheet.vocabulary)
+
+    def is_outdated(draft: Expression) -> bool:
+        if draft.meaning is None:  # An endpoint's. At the first doubt, the composer has its place back.
+            return draft.flag is not None
+        return (
+            (draft.flag is not None and draft.flag.is_refuted and not draft.flag.is_provisional)
+            or draft.meaning.category_id not in sheet.vocabulary.targets
+            or not _uses_current_words(draft.text, draft.meaning, sheet.vocabulary)
         )
-    ]
+
+    return [row for row in sheet.standing_expressions if row.is_draft and is_outdated(row)]
 
 
 def _uses_current_words(text: str, meaning: Meaning, vocabulary: Vocabulary) -> bool:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from rea.annotations.schemas import ExpressionChange, RegionChange
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Edit, Presence, Region
+from rea.drafts.proposal import DRAWN
 from rea.errors import Conflict
 from rea.images.tables import Drafting, Image
 from rea.jobs import service as jobs
@@ -27,6 +28,9 @@ def reopen(session: Session, project_id: int) -> bool:
     """Marks its images, if it has any, as waiting. Only their missing or outdated steps then run."""
     query = update(Image).where(Image.project_id == project_id)
     waiting = query.values(drafting=Drafting.WAITING, drafting_error=None, revision=Image.revision + 1)
+    session.execute(
+        query.where(Image.proposed_with.is_distinct_from(DRAWN)).values(enriching=Drafting.WAITING)
+    )
     return session.scalars(waiting.returning(Image.id)).first() is not None
 
 
@@ -49,7 +53,7 @@ def following_changes(session: Session, project: Project) -> Generator[None]:
 
 
 def follow_edit(sheet: Sheet, edit: Edit) -> None:
-    """Has colours measured and drafts reworded in the background, unless the edit was a plain verdict."""
+    """Starts what the edit calls for in the background: new colours and words, a check, a calibration."""
 
     def is_plain(change: object) -> bool:
         if not isinstance(change, RegionChange | ExpressionChange) or not change.before or not change.after:
@@ -62,8 +66,19 @@ def follow_edit(sheet: Sheet, edit: Edit) -> None:
         }
         return differing <= {"status", "confirmed", "text"} and not is_rejection
 
-    if not all(map(is_plain, edit.changes)):
-        jobs.enqueue(sheet.session, JobKind.DESCRIBE, sheet.image.project_id, {"image_id": sheet.image.id})
+    session, project_id, arguments = sheet.session, sheet.image.project_id, {"image_id": sheet.image.id}
+    sentences = [change for change in edit.changes if isinstance(change, ExpressionChange)]
+    is_typed = any((c.after or {}).get("text") != (c.before or {}).get("text") for c in sentences)
+    has_moved = not all(map(is_plain, edit.changes))
+    if has_moved:
+        jobs.enqueue(session, JobKind.DESCRIBE, project_id, arguments)
+    if (is_typed or has_moved) and any(
+        e.is_refereed and not e.checked_by for e in sheet.standing_expressions
+    ):
+        # Boxes are corrected in bursts, and each reading costs tokens.
+        jobs.enqueue(session, JobKind.CHECK, project_id, arguments, soon=is_typed)
+    if sentences and not jobs.find_active(session, JobKind.CALIBRATE, project_id):
+        jobs.enqueue(session, JobKind.CALIBRATE, project_id, soon=False)
 
 
 def discard_category(session: Session, category: Category) -> None:

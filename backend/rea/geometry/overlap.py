@@ -11,6 +11,7 @@ from rea.geometry.box import Box
 type Floats = NDArray[np.float64]
 
 SAME_OBJECT = 0.5  # IoU
+DUPLICATE = 0.8  # Upright bounds of true neighbours, such as cars parked at a slant, stay below it.
 
 
 def bounds_of(boxes: Sequence[Box]) -> Floats:  # (N, 4)
@@ -23,6 +24,11 @@ def touching(first: Floats, second: Floats) -> NDArray[np.intp]:  # (2, pairs)
     return shapely.STRtree(b).query(a)
 
 
+def shared_areas(a: Floats, b: Floats) -> Floats:  # (N, 4), (N, 4) -> (N,)
+    """Of bounds that meet."""
+    return np.asarray((np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(axis=1))
+
+
 def overlaps(first: Sequence[Box], second: Sequence[Box], least: float) -> list[tuple[int, int, float]]:
     """Index pairs whose upright bounds have an IoU of `least` or more, with it, best first.
 
@@ -33,6 +39,6 @@ def overlaps(first: Sequence[Box], second: Sequence[Box], least: float) -> list[
     a, b = bounds_of(first), bounds_of(second)
     i, j = touching(a, b)
     a, b = a[i], b[j]
-    shared = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(axis=1)
+    shared = shared_areas(a, b)
     iou = shared / ((a[:, 2:] - a[:, :2]).prod(axis=1) + (b[:, 2:] - b[:, :2]).prod(axis=1) - shared)
     return [(int(i[k]), int(j[k]), float(iou[k])) for k in np.argsort(-iou, kind="stable") if iou[k] >= least]

@@ -32,6 +32,9 @@ class ImageRead(Output):
     latitude: float | None
     longitude: float | None
     conditions: Conditions | None
+    scene_text: str
+    objects_text: str
+    details_text: str
     drafting: Drafting
     drafting_error: str | None
     revision: int

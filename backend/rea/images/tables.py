@@ -6,6 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
 from rea.images.conditions import Conditions, View
+from rea.images.expansion import Expansion, Level
 from rea.language.scene import Patch, WeakDetection
 from rea.terms import Split
 
@@ -28,6 +29,19 @@ class Drafting(StrEnum):
     FAILED = auto()
 
 
+def _text(level: Level) -> property:
+    """One of the expander's texts. A person's correction lies over it, so no later run can overwrite that."""
+
+    def drafted(image: Image) -> str:
+        return image.expansion.texts.get(level, "") if image.expansion else ""
+
+    def correct(image: Image, text: str) -> None:
+        others = {key: value for key, value in image.corrected_texts.items() if key != level}
+        image.corrected_texts = others if text == drafted(image) else others | {level: text}
+
+    return property(lambda image: image.corrected_texts.get(level, drafted(image)), correct)
+
+
 class Image(Base):
     __tablename__ = "images"
     __table_args__ = (
@@ -35,6 +49,9 @@ class Image(Base):
         UniqueConstraint("project_id", "export_key"),
         Index(None, "project_id", "id"),
         Index(None, "project_id", "drafting", "id"),
+        Index(None, "project_id", "enriching", "id"),
+        Index(None, "project_id", "most_confident"),
+        Index(None, "project_id", "least_confident"),
         FRESH_IDS,
     )
 
@@ -55,6 +72,7 @@ class Image(Base):
     # What a person or an import has said.
     complete_category_ids: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)
     label_keys: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Of the labels imported.
+    corrected_texts: Mapped[dict[Level, str]] = mapped_column(Json(dict[Level, str]), default=dict)
 
     # What drafting has stored. A step whose value is missing has yet to run.
     drafting: Mapped[Drafting] = mapped_column(default=Drafting.WAITING)
@@ -64,6 +82,11 @@ class Image(Base):
     weak: Mapped[list[WeakDetection]] = mapped_column(Json(list[WeakDetection]), default=list, deferred=True)
     patches: Mapped[list[Patch] | None] = mapped_column(Json(list[Patch]), deferred=True)
 
+    # What the endpoint has added. Without one, every image stays waiting.
+    enriching: Mapped[Drafting] = mapped_column(default=Drafting.WAITING)
+    expansion: Mapped[Expansion | None] = mapped_column(Json(Expansion))
+    attempts: Mapped[list[str]] = mapped_column(Json(list[str]), default=list, deferred=True)  # Fingerprints.
+
     # Derived after every change to its regions and expressions.
     revision: Mapped[int] = mapped_column(default=0)
     is_complete: Mapped[bool] = mapped_column(default=False)
@@ -72,8 +95,12 @@ class Image(Base):
     open_pairs: Mapped[int] = mapped_column(default=0)
     accepted_pairs: Mapped[int] = mapped_column(default=0)
     flagged_pairs: Mapped[int] = mapped_column(default=0)  # Accepted, and now in doubt. They are open too.
+    most_confident: Mapped[float | None]  # Of its open pairs.
+    least_confident: Mapped[float | None]
 
     flight: Mapped[Flight] = relationship(lazy="joined", innerjoin=True)
+
+    scene_text, objects_text, details_text = _text("scene_text"), _text("objects_text"), _text("details_text")
 
     @property
     def is_top_down(self) -> bool:

@@ -35,6 +35,6 @@ def cancel_job(job_id: Id, db: Db) -> JobRead:
 
 @router.post("/jobs/{job_id}/retry", responses=problems(Conflict))
 def retry_job(job_id: Id, db: Db) -> JobRead:
-    """Replaces a failed or cancelled job with a new one, which is returned."""
+    """Resumes a paused job, or replaces a failed or cancelled one with a new one, which is returned."""
     with db.write() as session:
         return JobRead.model_validate(service.retry(session, job_id))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Protocol
+from typing import Any, Protocol
 from uuid import uuid4
 
 from sqlalchemy.exc import OperationalError
@@ -35,6 +35,8 @@ class Outcome:
     problems: Sequence[str] = ()
     finished: bool = True  # False sends the job to the back of its queue, to let others have a turn.
     tidy: Callable[[], object] | None = None  # Runs once the job's end is recorded, and no rerun can follow.
+    is_paused: bool = False
+    result: dict[str, Any] | None = None
 
 
 def worker_name(pid: int) -> str:
@@ -101,7 +103,10 @@ def run(db: Database, job_id: int, work: Callable[[Run], Outcome], *, lease: tim
         with db.write() as session:
             job = claimed.hold(session)
             job.problems = list(dict.fromkeys([*job.problems, *outcome.problems]))[:_MOST_PROBLEMS]
-            if status == JobStatus.DONE and (job.again or not outcome.finished):
+            job.result = outcome.result
+            if outcome.is_paused:
+                service.pause(job, outcome.message)
+            elif status == JobStatus.DONE and (job.again or not outcome.finished):
                 service.requeue(session, job)
             else:
                 service.end(job, status, outcome.message)

@@ -1,6 +1,5 @@
 """A job's life: queued, running, and then done, failed or cancelled."""
 
-import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -11,28 +10,43 @@ from sqlalchemy.orm import Session
 from rea.db.columns import now
 from rea.db.database import require, upsert
 from rea.errors import Conflict
-from rea.jobs.tables import Job, JobKind, JobStatus
+from rea.jobs.tables import MINOR_KINDS, Job, JobKind, JobStatus
+from rea.text import digest
 
 MOST_CRASHES = 5
+_LATER = timedelta(seconds=10)
+_STOPPED = "Stopped by a user."
 _ENDED = (JobStatus.DONE, JobStatus.FAILED, JobStatus.CANCELLED)
 
 
 def enqueue(
-    session: Session, kind: JobKind, project_id: int, arguments: Mapping[str, Any] = frozendict()
+    session: Session,
+    kind: JobKind,
+    project_id: int,
+    arguments: Mapping[str, Any] = frozendict(),
+    *,
+    soon: bool = True,
 ) -> int:
-    """Asks for work once, however often it is called. The broker hears of it after the commit."""
-    key = json.dumps([kind, project_id, dict(arguments)], sort_keys=True)
-    job_id, was_active = session.execute(
+    """Asks for work once, however often it is called.
+
+    The broker hears of it after the commit; or, if it need not start `soon`, from the sweeper.
+    """
+    key, due_at = _key(kind, project_id, arguments), _resend_time() if soon else now() + _LATER
+    job_id, was_active, status = session.execute(
         upsert(session, Job)
-        .values(
-            kind=kind, project_id=project_id, arguments=dict(arguments), active_key=key, due_at=_resend_time()
-        )
+        .values(kind=kind, project_id=project_id, arguments=dict(arguments), active_key=key, due_at=due_at)
         .on_conflict_do_update(index_elements=[Job.active_key], set_={"again": True})
-        .returning(Job.id, Job.again)
+        .returning(Job.id, Job.again, Job.status)
     ).one()
-    if not was_active:
+    is_held_back = kind == JobKind.CHECK and status == JobStatus.QUEUED
+    if soon and (not was_active or is_held_back):
         enqueued(session).append((kind, job_id))
     return job_id
+
+
+def find_active(session: Session, kind: JobKind, project_id: int) -> Job | None:
+    """Of a kind that takes no arguments."""
+    return session.scalar(select(Job).where(Job.active_key == _key(kind, project_id, {})))
 
 
 def enqueued(session: Session) -> list[tuple[JobKind, int]]:
@@ -50,28 +64,48 @@ def end(job: Job, status: JobStatus, message: str) -> None:
     job.active_key = job.claim = None
 
 
+def pause(job: Job, message: str) -> None:
+    job.status, job.message, job.claim, job.worker = JobStatus.PAUSED, message, None, None
+
+
+def resume(session: Session, project_id: int | None = None, *, unless_stopped: bool = False) -> None:
+    """The paused jobs of one project, or of all. Each pauses again if its reason still holds."""
+    paused = select(Job).where(Job.status == JobStatus.PAUSED).with_for_update()
+    for job in session.scalars(paused.where(Job.project_id == project_id) if project_id else paused).all():
+        if not (unless_stopped and job.message == _STOPPED):
+            requeue(session, job)
+
+
 def cancel(session: Session, job_id: int) -> Job:
     """What the job has stored stays. Its worker stops at its next write."""
     job = require(session, Job, job_id, lock=True)
-    if job.status not in _ENDED:
+    if job.status not in _ENDED and job.kind == JobKind.ENRICH:
+        pause(job, _STOPPED)  # If it ended, the next image to be drafted would start another.
+    elif job.status not in _ENDED:
         end(job, JobStatus.CANCELLED, "Cancelled.")
     return job
 
 
 def retry(session: Session, job_id: int) -> Job:
-    """A new job takes the old one's place, and skips what that one had done."""
+    """A paused job resumes. Otherwise a new one takes its place, and skips what it had done."""
     job = require(session, Job, job_id, lock=True)
+    if job.status == JobStatus.PAUSED:
+        requeue(session, job)
+        return job
     if job.status not in {JobStatus.FAILED, JobStatus.CANCELLED}:
-        raise Conflict(f"Job {job_id} is {job.status}. Only a failed or cancelled job can be retried.")
+        raise Conflict(
+            f"Job {job_id} is {job.status}. Only a paused, failed or cancelled job can be retried."
+        )
     session.delete(job)
     return require(session, Job, enqueue(session, job.kind, job.project_id, job.arguments))
 
 
 def recent(session: Session, project_id: int) -> Sequence[Job]:
     """Newest first. The small jobs that follow edits are left out unless they failed."""
-    shown = or_(Job.kind != JobKind.DESCRIBE, Job.status == JobStatus.FAILED)
-    query = select(Job).where(Job.project_id == project_id, shown).order_by(Job.id.desc()).limit(20)
-    return session.scalars(query).all()
+    shown = or_(Job.kind.not_in(MINOR_KINDS), Job.status == JobStatus.FAILED) & (Job.kind != JobKind.TRIAL)
+    query = select(Job).where(Job.project_id == project_id, shown)
+    latest = session.scalars(query.order_by(Job.active_key.is_(None), Job.id.desc()).limit(20))
+    return sorted(latest, key=lambda job: -job.id)
 
 
 def reclaim(session: Session, worker: str, *, crashed: bool) -> None:
@@ -88,7 +122,7 @@ def sweep(session: Session) -> None:
     """Requeues jobs whose worker fell silent or whose message was lost, and forgets old ones."""
     _recover(session, (Job.status == JobStatus.RUNNING) & (Job.due_at < now()), crashed=True)
     _recover(session, (Job.status == JobStatus.QUEUED) & (Job.due_at < now()), crashed=False)
-    minor = (Job.kind == JobKind.DESCRIBE) & (Job.status == JobStatus.DONE)
+    minor = Job.kind.in_(MINOR_KINDS) & (Job.status == JobStatus.DONE)
     session.execute(delete(Job).where(or_(minor, Job.ended_at < now() - timedelta(days=30))))
 
 
@@ -105,3 +139,7 @@ def _recover(session: Session, which: ColumnElement[bool], *, crashed: bool) -> 
 
 def _resend_time() -> datetime:
     return now() + timedelta(seconds=30)
+
+
+def _key(kind: JobKind, project_id: int, arguments: Mapping[str, Any]) -> str:
+    return digest(kind, project_id, sorted(arguments.items()))

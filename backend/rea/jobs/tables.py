@@ -15,24 +15,39 @@ class Queue(StrEnum):
     INTERACTIVE = auto()
     FILES = auto()
     BATCH = auto()
+    LANGUAGE = auto()  # It mostly waits for the endpoint.
 
 
 class JobKind(StrEnum):
     IMPORT = auto()
     DRAFT = auto()
     DESCRIBE = auto()
+    ENRICH = auto()
+    CHECK = auto()
+    TRIAL = auto()
+    CALIBRATE = auto()
 
     @property
     def queue(self) -> Queue:
         return _QUEUES[self]
 
 
-_QUEUES = {JobKind.IMPORT: Queue.FILES, JobKind.DRAFT: Queue.BATCH, JobKind.DESCRIBE: Queue.INTERACTIVE}
+_QUEUES = {
+    JobKind.IMPORT: Queue.FILES,
+    JobKind.CALIBRATE: Queue.FILES,
+    JobKind.DRAFT: Queue.BATCH,
+    JobKind.DESCRIBE: Queue.INTERACTIVE,
+    JobKind.ENRICH: Queue.LANGUAGE,
+    JobKind.CHECK: Queue.LANGUAGE,
+    JobKind.TRIAL: Queue.LANGUAGE,
+}
+MINOR_KINDS = (JobKind.DESCRIBE, JobKind.CHECK, JobKind.CALIBRATE)  # These follow edits, unasked.
 
 
 class JobStatus(StrEnum):
     QUEUED = auto()
     RUNNING = auto()
+    PAUSED = auto()  # Until a person resumes it. Asking for the same work meanwhile starts nothing.
     DONE = auto()
     FAILED = auto()
     CANCELLED = auto()
@@ -57,6 +72,7 @@ class Job(Base):
     message: Mapped[str] = mapped_column(default="")
     problems: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)
 
+    result: Mapped[dict[str, Any] | None] = mapped_column(Json(dict[str, Any]))
     worker: Mapped[str | None]
     claim: Mapped[UUID | None]  # New with each start. A worker whose claim is gone may write nothing.
     crashes: Mapped[int] = mapped_column(default=0)  # Workers lost since the job last made progress.

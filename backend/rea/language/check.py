@@ -16,9 +16,16 @@ class Fault(StrEnum):
     MISCOUNT = auto()
     LANDMARK = auto()
     UNTRUE = auto()
+    WRONG_NOUN = auto()
+    WRONG_COLOUR = auto()
+    DOUBLE_BOX = auto()
     RIVAL = auto()
+    SAID_OF_ANOTHER = auto()
+    MISREAD = auto()
     UNCLEAR = auto()
     UNBOXED_RIVAL = auto()
+    REPEAT = auto()
+    MISLABELLED = auto()
     UNDECIDED_TARGET = auto()
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from math import log2
 from uuid import UUID
 
+from rea.language import strain
 from rea.language.meaning import Meaning
 from rea.language.scene import Scene
 from rea.language.search import Candidate, search
@@ -22,6 +23,7 @@ class Draft:
     target_ids: Sequence[UUID]
     meaning: Meaning
     wording: Wording
+    risk: float  # That it also fits an object that has no box.
 
 
 def compose(
@@ -39,7 +41,8 @@ def compose(
     done = [frozenset(targets) for targets in taken]
     best: dict[Hashable, tuple[float, Candidate]] = {}
     for candidate in search(scene, vocabulary.nouns):
-        if candidate.meaning.category_id in vocabulary.targets:
+        is_plain = candidate.strain <= strain.MOST or candidate.target_ids[0] in wanted
+        if is_plain and candidate.meaning.category_id in vocabulary.targets:
             cost = candidate.cost + _difficulty(candidate)
             key = frozenset(candidate.target_ids), _traits(candidate)
             if key not in best or cost < best[key][0]:
@@ -82,10 +85,17 @@ def compose(
     return drafts
 
 
+def reword(scene: Scene, vocabulary: Vocabulary, wanted: Collection[frozenset[UUID]]) -> list[Draft]:
+    """The best sentence for each of these sets of targets that has one."""
+    found = sorted(search(scene, vocabulary.nouns), key=lambda candidate: -candidate.cost)
+    best = {targets: one for one in found if (targets := frozenset(one.target_ids)) in wanted}
+    return [_draft(candidate, vocabulary) for candidate in best.values()]
+
+
 def _draft(candidate: Candidate, vocabulary: Vocabulary) -> Draft:
     box = candidate.targets[0].box
     meaning = replace(candidate.meaning, variety=round(box.cx + box.area))
-    return Draft(candidate.target_ids, meaning, word(meaning, vocabulary.nouns))
+    return Draft(candidate.target_ids, meaning, word(meaning, vocabulary.nouns), round(candidate.risk, 3))
 
 
 def _is_another_route(first: Candidate, other: Candidate) -> bool:
@@ -97,8 +107,8 @@ def _is_another_route(first: Candidate, other: Candidate) -> bool:
 
 
 def _difficulty(candidate: Candidate) -> float:
-    """Doubtful boxes waste a referee's key press, and specks strain the eye."""
-    return max(4 * (1 - thing.score) + max(0, log2(24 / thing.box.size)) for thing in candidate.targets)
+    """Doubtful boxes waste a referee's key press."""
+    return max(4 * (1 - thing.score) for thing in candidate.targets)
 
 
 def _traits(candidate: Candidate) -> tuple[Hashable, ...]:

@@ -12,11 +12,10 @@ from uuid import UUID
 import numpy as np
 
 from rea.geometry.overlap import Floats
-from rea.language import unseen
+from rea.language import strain, unseen
 from rea.language.meaning import (
     Beside,
     BySize,
-    Colour,
     Furthest,
     Ground,
     InGroup,
@@ -32,9 +31,9 @@ from rea.language.meaning import (
     rank_of,
 )
 from rea.language.nouns import Noun
-from rea.language.reading import AXES, POINTS, Reading, Truth
+from rea.language.reading import AXES, POINTS, Mask, Reading, Truth
 from rea.language.scene import Scene, Thing
-from rea.language.wording import takes_colour, takes_size
+from rea.language.wording import colours_for, takes_ground, takes_size
 
 _MOST_TARGETS = 5
 _MOST_LANDMARKS = 16
@@ -62,7 +61,8 @@ _COSTS: Mapping[type, float] = frozendict(
         Furthest: 0.8,
     }
 )
-_PER_RANK, _PER_RISK = 0.9, 20.0
+_PER_RANK, _PER_RISK, _PER_STRAIN = 0.9, 20.0, 1.5
+_PLAIN_LANDMARK = 0.9  # In strain.
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +70,7 @@ class Candidate:
     meaning: Meaning
     targets: Sequence[Thing]
     risk: float
+    strain: float
 
     @property
     def target_ids(self) -> list[UUID]:
@@ -87,7 +88,22 @@ class Candidate:
                 0.3 * bool(mark.meaning.place) + 0.7 * bool(mark.meaning.order) for mark in meaning.landmarks
             )
             + _PER_RISK * self.risk
+            + _PER_STRAIN * self.strain
         )
+
+
+@dataclass(frozen=True, slots=True)
+class _Burden:
+    """What a sentence has taken on so far."""
+
+    risk: float = 0
+    strain: float = 0
+
+    def plus(self, risk: float = 0, strain: float = 0) -> _Burden:
+        return _Burden(self.risk + float(risk), self.strain + float(strain))
+
+
+_NONE = _Burden()
 
 
 def search(scene: Scene, nouns: Mapping[int, Noun]) -> list[Candidate]:
@@ -100,8 +116,8 @@ def search(scene: Scene, nouns: Mapping[int, Noun]) -> list[Candidate]:
     return plain + [*searcher.with_landmarks(look, landmarks) for look in searcher.looks]
 
 
-def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, float]:
-    """Large, sure objects with a short description. Gives the risk that each description runs."""
+def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, _Burden]:
+    """Large, sure objects that are quickly found."""
 
     def length(candidate: Candidate) -> float:
         meaning = candidate.meaning
@@ -110,10 +126,11 @@ def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, floa
             + 2 * bool(meaning.order)
             - 0.5 * bool(meaning.colour)
             + _PER_RISK * candidate.risk
+            + _PER_STRAIN * candidate.strain
         )
 
     best: dict[UUID, Candidate] = {}
-    for candidate in sorted(candidates, key=length):
+    for candidate in sorted((one for one in candidates if one.strain <= _PLAIN_LANDMARK), key=length):
         match candidate.meaning:
             case (
                 Meaning(count=1, ground=None, place=None | InZone(), order=None)
@@ -126,8 +143,9 @@ def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, floa
                 best.setdefault(candidate.target_ids[0], candidate)
     ranked = sorted(best.values(), key=lambda found: length(found) - np.log(found.targets[0].box.size))
     return {
-        Landmark(found.target_ids[0], found.meaning): found.risk
-        + _WRONG_LANDMARK * (1.03 - found.targets[0].score)
+        Landmark(found.target_ids[0], found.meaning): _Burden(
+            found.risk + _WRONG_LANDMARK * (1.03 - found.targets[0].score), found.strain + 0.2
+        )
         for found in ranked[:_MOST_LANDMARKS]
     }
 
@@ -146,13 +164,16 @@ class _Searcher:
         self._scene, self._nouns = scene, nouns
         self._reading = Reading(unseen.with_probes(scene), scene.bounds, wary=True)
         self._twins = unseen.hidden_twins(scene, [key for key, noun in nouns.items() if noun.is_person])
+        self._to_see = strain.to_see(scene)
         present = sorted({thing.category_id for thing in scene.things if thing.category_id})
         self.looks = [*self._looks(category_id) for category_id in present]
 
     def _looks(self, category_id: int) -> Iterator[_Look]:
         reading, missed = self._reading, unseen.expected(self._scene, category_id)
-        colours = Colour if takes_colour(self._nouns[category_id]) else ()
-        for colour, ground in product((None, *colours), (None, *Ground)):
+        noun = self._nouns[category_id]
+        for colour, ground in product(
+            (None, *colours_for(noun)), (None, *(Ground if takes_ground(noun) else ()))
+        ):
             meaning = Meaning(self._scene.bounds, category_id, colour, ground)
             truth = reading.select(meaning)
             if truth.sure.any():
@@ -176,19 +197,20 @@ class _Searcher:
             for size in range(2, _MOST_TARGETS + 1):
                 yield from self._in_group(look, size)
 
-    def with_landmarks(self, look: _Look, landmarks: Mapping[Landmark, float]) -> Iterator[Candidate]:
-        for landmark, risk in landmarks.items():
+    def with_landmarks(self, look: _Look, landmarks: Mapping[Landmark, _Burden]) -> Iterator[Candidate]:
+        for landmark, burden in landmarks.items():
             # "The red car beside the red car on the left" is a puzzle, however true.
             other = landmark.meaning
-            if (other.category_id, other.colour) == (
-                look.meaning.category_id,
-                look.meaning.colour,
-            ) and not other.order:
-                continue
+            if other.category_id == look.meaning.category_id and other.colour == look.meaning.colour:
+                if not other.order:
+                    continue
+                burden = burden.plus(strain=0.6)
             for side in (None, *Side):
                 if placed := self._placed(look, Beside(landmark, side)):
-                    yield from self._as_it_stands(placed, risk)
-            yield from self._ordered(look, [NearestLandmark(landmark, side) for side in (None, *Side)], risk)
+                    yield from self._as_it_stands(placed, burden)
+            yield from self._ordered(
+                look, [NearestLandmark(landmark, side) for side in (None, *Side)], burden
+            )
 
     def _in_group(self, look: _Look, size: int) -> Iterator[Candidate]:
         if self._placed(look, InGroup(size)) is None:
@@ -217,12 +239,14 @@ class _Searcher:
             missed = look.unseen * where.possible
         return _Look(replace(look.meaning, place=place), truth, missed)
 
-    def _as_it_stands(self, look: _Look, risk: float = 0) -> Iterator[Candidate]:
+    def _as_it_stands(self, look: _Look, burden: _Burden = _NONE) -> Iterator[Candidate]:
         count = int(np.count_nonzero(look.truth.possible))
         if count <= _MOST_TARGETS and count == np.count_nonzero(look.truth.sure):
-            yield from self._found(replace(look.meaning, count=count), look.truth, risk + look.unseen.sum())
+            yield from self._found(
+                replace(look.meaning, count=count), look.truth, burden.plus(look.unseen.sum())
+            )
 
-    def _ordered(self, look: _Look, orders: Iterable[Order], risk: float = 0) -> Iterator[Candidate]:
+    def _ordered(self, look: _Look, orders: Iterable[Order], burden: _Burden = _NONE) -> Iterator[Candidate]:
         reading, rivals = self._reading, np.count_nonzero(look.truth.possible)
         for order in orders:
             rank = rank_of(order)
@@ -232,10 +256,21 @@ class _Searcher:
             if truth.sure.any() and self._reads_easily(order, target := int(truth.sure.argmax())):
                 low, high = reading.span(order)
                 ahead = np.full(len(low), True) if isinstance(order, BySize) else low <= high[target]
-                missed = look.unseen[
-                    ahead & reading.towards(order).possible if isinstance(order, NearestLandmark) else ahead
-                ]
-                yield from self._found(replace(look.meaning, order=order), truth, risk + missed.sum())
+                in_view = reading.towards(order).possible if isinstance(order, NearestLandmark) else True
+                effort = self._to_compare(order, look.truth.possible & in_view, target) + 0.4 * (rank - 1)
+                more = burden.plus(look.unseen[ahead & in_view].sum(), effort)
+                yield from self._found(replace(look.meaning, order=order), truth, more)
+
+    def _to_compare(self, order: Order, among: Mask, target: int) -> float:
+        low, high = self._reading.span(order)
+        middles = (low + np.where(np.isfinite(high), high, low)) / 2
+        leads = np.sort(np.abs(middles[among] - middles[target]))  # The first is the target's own.
+        lead = leads[1] if len(leads) > 1 else np.inf
+        # Sizes are logarithms. Beside a landmark the reader has zoomed in, and a smaller lead is plain.
+        unit = {BySize: 5, NearestLandmark: self._reading.diagonal / 2}.get(
+            type(order), self._reading.diagonal
+        )
+        return strain.to_compare(lead / unit, len(leads))
 
     def _reads_easily(self, order: Order, target: int) -> bool:
         """A reader looks where the words point, so "nearest" must also be near."""
@@ -252,10 +287,12 @@ class _Searcher:
             case BySize():
                 return True
 
-    def _found(self, meaning: Meaning, truth: Truth, risk: float) -> Iterator[Candidate]:
+    def _found(self, meaning: Meaning, truth: Truth, burden: _Burden) -> Iterator[Candidate]:
+        risk, targets = burden.risk, np.flatnonzero(truth.sure)
         if meaning.category_id not in self._scene.complete:
             risk += _MISCOLOURED * bool(meaning.colour)
             risk += _MISCOUNTED * (rank_of(meaning.order) - 1)
-            risk += self._twins[np.flatnonzero(truth.sure)].sum()
+            risk += self._twins[targets].sum()
         if risk <= _MOST_RISK:
-            yield Candidate(meaning, self._reading.those(truth.sure), float(risk))
+            effort = burden.strain + self._to_see[targets].max()
+            yield Candidate(meaning, self._reading.those(truth.sure), float(risk), float(effort))

@@ -22,6 +22,7 @@ _HARD_SIZE = 30  # Pixels. Around smaller objects more are missed, around larger
 _FAINT = 0.6  # At a faint detection, times its score.
 _KIN, _OTHER = 0.06, 0.01  # Around a found object of the same category, and of another.
 _ANYWHERE, _FAR = 0.3, 2.0  # Spread over the image, and over the top quarter of a slanted view.
+_OVERLOOKED = 0.15  # The share of all these that people miss too, on an image that they call complete.
 _TWIN, _PILLION = 0.15, 0.35  # Inside a box 18 pixels wide, and inside a rider's.
 
 # The share of missed objects that a reader could take for each colour.
@@ -40,8 +41,6 @@ def with_probes(scene: Scene) -> Scene:
 
 def expected(scene: Scene, category_id: int) -> Floats:
     """The number of missed objects to expect at each thing of `with_probes(scene)`."""
-    if category_id in scene.complete:
-        return np.zeros(len(scene.things) + len(scene.faint) + _CELLS**2)
     found = [thing for thing in scene.things if not thing.is_area]
     is_kin = np.array([category_id == thing.category_id or category_id in thing.resembles for thing in found])
     x, y, size = np.array([(thing.box.cx, thing.box.cy, thing.box.size) for thing in found]).T
@@ -55,6 +54,8 @@ def expected(scene: Scene, category_id: int) -> Floats:
         return np.asarray(bell / (bell.sum(axis=0) + 1e-9))
 
     cells = (spread(y, scene.height) * weight) @ spread(x, scene.width).T + _ANYWHERE / _CELLS**2
+    if category_id in scene.complete:
+        return np.concatenate([np.zeros(len(scene.things) + len(scene.faint)), _OVERLOOKED * cells.ravel()])
     if not scene.top_down:  # The top of a slanted view is the distance, where nothing is found at all.
         cells[: _CELLS // 4] += _FAR / (_CELLS**2 // 4)
     faint = [_FAINT * thing.score * (category_id in thing.resembles) for thing in scene.faint]

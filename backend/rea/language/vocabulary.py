@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rea.language.nouns import Noun, look_alike
+from rea.language.nouns import Noun, look_alike, noun_of, suggest_labels
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +35,15 @@ class Vocabulary:
                 if other != category_id and look_alike(words, term.words)
             )
         return self._look_alikes[category_id]
+
+    def category_for(self, name: str) -> int | None:
+        """The category that a model means by a name: `cars`, `white car` and `sedan` are all car."""
+        noun = noun_of(name)
+        for words in ({noun.singular.casefold()}, {noun.head}, set(suggest_labels(noun_of(noun.head)))):
+            for key, term in self.terms.items():
+                if words & {term.noun.singular.casefold(), *term.labels}:
+                    return key
+        return None
 
     def confusable(self, first: int, second: int) -> bool:
         """Whether two boxes on one spot are likely one object. A rider and a bicycle are two."""

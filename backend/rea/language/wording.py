@@ -25,6 +25,12 @@ type Span = tuple[int, int]  # Characters, the end left out.
 
 _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 _SIZE_WORDS = frozenset({"small", "large", "big", "long", "little", "heavy", "other"})
+# The road, its markings and a rider fill much of these objects' boxes.
+_OPENWORK = frozenset({"two-wheeler", "bicycle", "bike", "motorcycle", "motorbike", "scooter", "moped"})
+_OWN_GROUND = frozenset(
+    {"ship", "boat", "vessel", "harbor", "harbour", "pier", "bridge", "road", "roundabout", "crosswalk"}
+    | {"court", "field", "pitch", "diamond", "pool", "building", "airport"}
+)
 _PICTURE = ("image", "picture", "frame", "scene")
 _ZONES = {
     Zone.LEFT: ("on the left side of the {}", "in the left half of the {}"),
@@ -118,7 +124,8 @@ class _Speaker:
         if meaning.ground:
             clauses.append(self.random.choice(_GROUNDS[meaning.ground]))
         if meaning.count > 1:
-            before = _NUMBERS[meaning.count]
+            stutters = noun.plural.startswith("two-") and meaning.count == 2
+            before = "pair of" if stutters else _NUMBERS[meaning.count]
 
         match meaning.place:
             case InZone(zone):
@@ -186,17 +193,18 @@ class _Speaker:
         return "the " + "".join(self.phrase(meaning, brief=True))
 
 
-def takes_colour(noun: Noun) -> bool:
-    """False where the name has a colour of its own, as `red deer` does."""
-    return not {*noun.singular.casefold().split()} & {
-        *Colour,
-        "black",
-        "grey",
-        "gray",
-        "silver",
-        "brown",
-        "orange",
-    }
+def colours_for(noun: Noun) -> list[Colour]:
+    """None where the name has a colour of its own, as `red deer` does."""
+    if {*noun.singular.casefold().split()} & {*Colour, "black", "grey", "gray", "silver", "brown", "orange"}:
+        return []
+    return [
+        colour for colour in Colour if noun.head not in _OPENWORK or colour not in {Colour.WHITE, Colour.DARK}
+    ]
+
+
+def takes_ground(noun: Noun) -> bool:
+    """False where it would say nothing, as in `the ship on the water`, or nonsense."""
+    return noun.head not in _OWN_GROUND
 
 
 def takes_size(noun: Noun) -> bool:

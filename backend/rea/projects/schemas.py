@@ -64,6 +64,7 @@ class ProjectRead(Output):
     box_kind: BoxKind
     is_sample: bool
     created_at: datetime
+    calibrated_on: int = Field(description="The verdicts behind its confidences. With 0 they are a guess.")
     categories: list[CategoryRead]
     progress: Progress = Progress()
     cover_url: str | None = None

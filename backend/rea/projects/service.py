@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from rea import limits
 from rea.errors import Conflict, NotFound, TooLarge
+from rea.language.confidence import UNCALIBRATED, Calibration
 from rea.language.nouns import Noun, noun_of, suggest_labels
 from rea.language.vocabulary import Term, Vocabulary
 from rea.projects.schemas import CategoryUpdate, ProjectUpdate
@@ -80,6 +81,10 @@ def update_category(project: Project, category: Category, changes: CategoryUpdat
 def vocabulary(session: Session, project_id: int) -> Vocabulary:
     query = select(Category).where(Category.project_id == project_id).order_by(Category.id)
     return _vocabulary(tuple(category.term for category in session.scalars(query)))
+
+
+def calibration(session: Session, project_id: int) -> Calibration:
+    return session.scalar(select(Project.calibration).where(Project.id == project_id)) or UNCALIBRATED
 
 
 @lru_cache(maxsize=64)

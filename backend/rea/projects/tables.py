@@ -1,10 +1,11 @@
 from datetime import datetime
 from enum import StrEnum, auto
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
+from rea.language.confidence import Calibration
 from rea.language.nouns import Noun
 from rea.language.vocabulary import Term
 
@@ -25,7 +26,16 @@ class Project(Base):
     is_sample: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
+    calibration: Mapped[Calibration | None] = mapped_column(Json(Calibration))
+    token_cap: Mapped[int] = mapped_column(BigInteger, default=5_000_000)
+    has_go_ahead: Mapped[bool] = mapped_column(default=False)  # For the large run that is now waiting.
+    declined_names: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Offered as categories.
+
     categories: Mapped[list[Category]] = relationship(order_by="Category.id", cascade="all, delete-orphan")
+
+    @property
+    def calibrated_on(self) -> int:
+        return self.calibration.verdicts if self.calibration else 0
 
 
 class Category(Base):

@@ -21,12 +21,20 @@ class Neighbours(Output):
 
 @router.get("/projects/{project_id}/queue")
 def read_queue(
-    project_id: Id, db: Db, after: Id = 0, limit: Annotated[int, Query(ge=1, le=500)] = 20
+    project_id: Id,
+    db: Db,
+    order: service.Order = service.Order.IMAGES,
+    after: Id = 0,
+    limit: Annotated[int, Query(ge=1, le=500)] = 20,
 ) -> list[int]:
-    """The ids of images with pairs that are proposed or flagged: those past `after`, then from the start."""
+    """The ids of images with pairs that are proposed or flagged.
+
+    By `images`, those past `after` and then from the start. Otherwise by their most confident, or their most
+    doubtful, pair.
+    """
     with db.read() as session:
         require(session, Project, project_id)
-        return service.queue(session, project_id, after=after, limit=limit)
+        return service.queue(session, project_id, order, after=after, limit=limit)
 
 
 @router.get("/images/{image_id}/neighbours")

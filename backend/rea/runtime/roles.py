@@ -7,4 +7,5 @@ class Role(StrEnum):
     INTERACTIVE = auto()
     FILES = auto()
     BATCH = auto()
+    LANGUAGE = auto()
     BEAT = auto()

@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { ApiError, api, ofImage, ofProject, queryClient, unwrap } from "./client";
-import type { Job, Sheet, Show } from "./types";
+import type { Job, Order, Sheet, Show } from "./types";
 
 export const meQuery = queryOptions({
   queryKey: ["me"],
@@ -50,11 +50,11 @@ export const imagesQuery = (id: number, show: Show, page: number) =>
     refetchInterval: 10_000,
   });
 
-export const queueQuery = (id: number, after: number) =>
+export const queueQuery = (id: number, order: Order, after: number) =>
   queryOptions({
-    queryKey: ["project", id, "queue", after],
+    queryKey: ["project", id, "queue", order, after],
     queryFn: () => {
-      const params = { ...ofProject(id), query: { after, limit: 200 } };
+      const params = { ...ofProject(id), query: { order, after, limit: 200 } };
       return unwrap(api.GET("/api/projects/{project_id}/queue", { params }));
     },
     placeholderData: keepPreviousData,
@@ -87,4 +87,30 @@ export const historyQuery = (id: number, revision: number) =>
     queryFn: () => unwrap(api.GET("/api/images/{image_id}/edits", { params: ofImage(id) })),
     placeholderData: keepPreviousData,
     gcTime: 0,
+  });
+
+export const endpointQuery = queryOptions({
+  queryKey: ["endpoint"],
+  queryFn: () => unwrap(api.GET("/api/endpoint")),
+  gcTime: 0,
+});
+
+export const usageQuery = (id: number) =>
+  queryOptions({
+    queryKey: ["project", id, "usage"],
+    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/usage", { params: ofProject(id) })),
+    refetchInterval: 5000,
+  });
+
+export const promptsQuery = (id: number) =>
+  queryOptions({
+    queryKey: ["prompts", id],
+    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/prompts", { params: ofProject(id) })),
+    gcTime: 0,
+  });
+
+export const offersQuery = (id: number) =>
+  queryOptions({
+    queryKey: ["project", id, "offers"],
+    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/offers", { params: ofProject(id) })),
   });

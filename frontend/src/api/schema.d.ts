@@ -319,7 +319,10 @@ export interface paths {
         };
         /**
          * Read Queue
-         * @description The ids of images with pairs that are proposed or flagged: those past `after`, then from the start.
+         * @description The ids of images with pairs that are proposed or flagged.
+         *
+         *     By `images`, those past `after` and then from the start. Otherwise by their most confident, or their most
+         *     doubtful, pair.
          */
         get: operations["read_queue"];
         put?: never;
@@ -361,6 +364,200 @@ export interface paths {
          * @description Repeats, on every image, whichever steps are missing, failed or outdated. People's work stays.
          */
         post: operations["draft_again"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/endpoint": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Endpoint */
+        get: operations["read_endpoint"];
+        /**
+         * Set Endpoint
+         * @description From now on, images are sent to it as they are drafted.
+         */
+        put: operations["set_endpoint"];
+        post?: never;
+        /** Remove Endpoint */
+        delete: operations["remove_endpoint"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/endpoint/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Endpoint
+         * @description Sends a drawn picture to the endpoint in the body, or else to the one in use.
+         */
+        post: operations["try_endpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Usage */
+        get: operations["read_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/usage/cap": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set Cap */
+        put: operations["set_cap"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/enrich": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Enrich
+         * @description Sends the waiting images to the endpoint, or resumes doing so. It is the go-ahead for a large run.
+         */
+        post: operations["enrich"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Prompts
+         * @description Every version, newest first. The newest is in use.
+         */
+        get: operations["list_prompts"];
+        put?: never;
+        /**
+         * Save Prompts
+         * @description New drafts use them. Drafts that are there keep their words until the project is drafted again.
+         */
+        post: operations["save_prompts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Trial
+         * @description Tries prompts on one image. It costs tokens, and changes nothing.
+         */
+        post: operations["start_trial"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trials/{job_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Trial */
+        get: operations["read_trial"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/offers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Offers
+         * @description Names for new categories, from what the endpoint has seen.
+         */
+        get: operations["list_offers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/offers/decline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Decline Offer */
+        post: operations["decline_offer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -529,7 +726,7 @@ export interface paths {
         put?: never;
         /**
          * Retry Job
-         * @description Replaces a failed or cancelled job with a new one, which is returned.
+         * @description Resumes a paused job, or replaces a failed or cancelled one with a new one, which is returned.
          */
         post: operations["retry_job"];
         delete?: never;
@@ -542,6 +739,9 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Format: password */
+        ApiKey: string;
+        BaseUrl: string;
         /** Box */
         "Box-Input": {
             cx: components["schemas"]["Coordinate"];
@@ -565,6 +765,13 @@ export interface components {
          * @enum {string}
          */
         BoxKind: "upright" | "oriented";
+        /** @enum {string} */
+        CapField: "max_tokens" | "max_completion_tokens";
+        /** CapUpdate */
+        CapUpdate: {
+            /** Token Cap */
+            token_cap: number;
+        };
         /** CategoryCreate */
         CategoryCreate: {
             name: components["schemas"]["Name"];
@@ -603,6 +810,12 @@ export interface components {
         };
         "Change-Input": components["schemas"]["RegionChange-Input"] | components["schemas"]["ExpressionChange"] | components["schemas"]["ImageChange"];
         "Change-Output": components["schemas"]["RegionChange-Output"] | components["schemas"]["ExpressionChange"] | components["schemas"]["ImageChange"];
+        /**
+         * CheckedBy
+         * @enum {string}
+         */
+        CheckedBy: "meaning" | "reader";
+        Concurrency: number;
         /** Conditions */
         Conditions: {
             view: components["schemas"]["View"] | null;
@@ -613,7 +826,18 @@ export interface components {
             /** Weather */
             weather: string | null;
         };
+        /** ConnectionTest */
+        ConnectionTest: {
+            /** Works */
+            works: boolean;
+            /** Message */
+            message: string;
+        };
         Coordinate: number;
+        /** Decline */
+        Decline: {
+            name: components["schemas"]["Name"];
+        };
         /**
          * Drafting
          * @enum {string}
@@ -650,6 +874,35 @@ export interface components {
             image: components["schemas"]["ImageRead"];
             /** Expressions */
             expressions: components["schemas"]["ExpressionRead"][];
+        };
+        /** Endpoint */
+        Endpoint: {
+            base_url: components["schemas"]["BaseUrl"];
+            model: components["schemas"]["ModelName"];
+            /** @description Left out, the stored key stays with its address. */
+            api_key?: components["schemas"]["ApiKey"] | null;
+            /** @default 4 */
+            concurrency?: components["schemas"]["Concurrency"];
+            /** @default 120 */
+            timeout_seconds?: components["schemas"]["Timeout"];
+            /** @description By default, OpenAI's own only for OpenAI. */
+            cap_field?: components["schemas"]["CapField"] | null;
+        };
+        /** EndpointRead */
+        EndpointRead: {
+            /** Base Url */
+            base_url: string;
+            /** Model */
+            model: string;
+            /** Concurrency */
+            concurrency: number;
+            /** Timeout Seconds */
+            timeout_seconds: number;
+            cap_field: components["schemas"]["CapField"] | null;
+            /** Has Key */
+            has_key: boolean;
+            /** Is From Variables */
+            is_from_variables: boolean;
         };
         /** ExpressionChange */
         ExpressionChange: {
@@ -699,10 +952,17 @@ export interface components {
             /** Made By */
             made_by: string;
             /**
-             * Is Checked
-             * @description It has a meaning, which is evaluated again after every edit.
+             * Prompt Version
+             * @description Of a sentence that an endpoint wrote.
              */
-            is_checked: boolean;
+            prompt_version: number | null;
+            /** @description Null where it is unchecked for ambiguity. */
+            checked_by: components["schemas"]["CheckedBy"] | null;
+            /**
+             * Confidence
+             * @description That it is accepted as it is. Fixed once it is judged.
+             */
+            confidence: number | null;
             /** Landmark Ids */
             landmark_ids: string[];
             flag: components["schemas"]["Flag"] | null;
@@ -734,6 +994,16 @@ export interface components {
              * @description A box has moved, and its colour is still being measured.
              */
             is_provisional: boolean;
+            /**
+             * Is Refuted
+             * @description Its meaning or a blind reading is against it, not only a hint.
+             */
+            is_refuted: boolean;
+            /**
+             * Suggestion
+             * @description The sentence with the fault mended, where a way is known.
+             */
+            suggestion: string | null;
         };
         /** FlightRead */
         FlightRead: {
@@ -769,7 +1039,10 @@ export interface components {
         /** ImageFields */
         ImageFields: {
             /** Complete Category Ids */
-            complete_category_ids: components["schemas"]["Id"][];
+            complete_category_ids?: components["schemas"]["Id"][];
+            scene_text?: components["schemas"]["Passage"];
+            objects_text?: components["schemas"]["Passage"];
+            details_text?: components["schemas"]["Passage"];
         };
         /** ImagePage */
         ImagePage: {
@@ -800,6 +1073,12 @@ export interface components {
             /** Longitude */
             longitude: number | null;
             conditions: components["schemas"]["Conditions"] | null;
+            /** Scene Text */
+            scene_text: string;
+            /** Objects Text */
+            objects_text: string;
+            /** Details Text */
+            details_text: string;
             drafting: components["schemas"]["Drafting"];
             /** Drafting Error */
             drafting_error: string | null;
@@ -833,7 +1112,7 @@ export interface components {
          * JobKind
          * @enum {string}
          */
-        JobKind: "import" | "draft" | "describe";
+        JobKind: "import" | "draft" | "describe" | "enrich" | "check" | "trial" | "calibrate";
         /** JobRead */
         JobRead: {
             /** Id */
@@ -862,8 +1141,11 @@ export interface components {
          * JobStatus
          * @enum {string}
          */
-        JobStatus: "queued" | "running" | "done" | "failed" | "cancelled";
+        JobStatus: "queued" | "running" | "paused" | "done" | "failed" | "cancelled";
         Length: number;
+        /** @enum {string} */
+        Level: "scene_text" | "objects_text" | "details_text";
+        ModelName: string;
         Name: string;
         /** Neighbours */
         Neighbours: {
@@ -873,6 +1155,21 @@ export interface components {
             next: number | null;
         };
         /**
+         * Offer
+         * @description Something that the endpoint keeps seeing, and that the project has no category for.
+         */
+        Offer: {
+            /** Name */
+            name: string;
+            /** Images */
+            images: number;
+        };
+        /**
+         * Order
+         * @enum {string}
+         */
+        Order: "images" | "confident" | "doubtful";
+        /**
          * Origin
          * @enum {string}
          */
@@ -881,6 +1178,7 @@ export interface components {
             components["schemas"]["Coordinate"],
             components["schemas"]["Coordinate"]
         ][][];
+        Passage: string;
         /** Problem */
         Problem: {
             /** Detail */
@@ -952,6 +1250,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Calibrated On
+             * @description The verdicts behind its confidences. With 0 they are a guess.
+             */
+            calibrated_on: number;
             /** Categories */
             categories: components["schemas"]["CategoryRead"][];
             /**
@@ -972,6 +1275,37 @@ export interface components {
         ProjectUpdate: {
             name?: components["schemas"]["Name"] | null;
             box_kind?: components["schemas"]["BoxKind"] | null;
+        };
+        /**
+         * Prompts
+         * @description What a project tells the endpoint. The product adds the facts, its rules and the reply's form.
+         */
+        Prompts: {
+            scene: components["schemas"]["Passage"];
+            objects: components["schemas"]["Passage"];
+            details: components["schemas"]["Passage"];
+            describe: components["schemas"]["Passage"];
+            check: components["schemas"]["Passage"];
+            guidelines: components["schemas"]["Passage"];
+        };
+        /** PromptsRead */
+        PromptsRead: {
+            /** Version */
+            version: number;
+            prompts: components["schemas"]["Prompts"];
+            /** Author Name */
+            author_name: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** PromptsUpdate */
+        PromptsUpdate: {
+            prompts: components["schemas"]["Prompts"];
+            /** @description The version that was edited. If it is not the newest, the reply is 409. */
+            based_on: components["schemas"]["Id"];
         };
         /** RegionChange */
         "RegionChange-Input": {
@@ -1107,6 +1441,23 @@ export interface components {
          */
         Status: "proposed" | "accepted" | "rejected";
         /**
+         * Step
+         * @enum {string}
+         */
+        Step: "expand" | "describe" | "check";
+        /** StepUsage */
+        StepUsage: {
+            step: components["schemas"]["Step"];
+            /** Calls */
+            calls: number;
+            /** Failures */
+            failures: number;
+            /** Prompt Tokens */
+            prompt_tokens: number;
+            /** Completion Tokens */
+            completion_tokens: number;
+        };
+        /**
          * Summary
          * @description What an export holds, and what it leaves out.
          */
@@ -1151,6 +1502,84 @@ export interface components {
              * @default 0
              */
             flagged_expressions_left_out: number;
+        };
+        Timeout: number;
+        /** TrialCreate */
+        TrialCreate: {
+            image_id: components["schemas"]["Id"];
+            prompts: components["schemas"]["Prompts"];
+        };
+        /** TrialRead */
+        TrialRead: {
+            /** Id */
+            id: number;
+            /** Project Id */
+            project_id: number;
+            kind: components["schemas"]["JobKind"];
+            status: components["schemas"]["JobStatus"];
+            /** Done */
+            done: number;
+            /** Total */
+            total: number;
+            /** Message */
+            message: string;
+            /** Problems */
+            problems: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Ended At */
+            ended_at: string | null;
+            result: components["schemas"]["TrialResult"] | null;
+        };
+        /** TrialResult */
+        TrialResult: {
+            /** Texts */
+            texts: {
+                [key: string]: string;
+            };
+            /** Entities */
+            entities: string[];
+            /** Sentences */
+            sentences: components["schemas"]["TrialSentence"][];
+        };
+        /** TrialSentence */
+        TrialSentence: {
+            /** Text */
+            text: string;
+            /** Facts */
+            facts: string | null;
+            box: components["schemas"]["Box-Output"];
+            /**
+             * Objection
+             * @description Why it would not be used.
+             */
+            objection: string | null;
+        };
+        /** UsageRead */
+        UsageRead: {
+            /**
+             * Model
+             * @description Null where no endpoint is set.
+             */
+            model: string | null;
+            /** Steps */
+            steps: components["schemas"]["StepUsage"][];
+            /** Tokens */
+            tokens: number;
+            /** Token Cap */
+            token_cap: number;
+            /** Tokens Per Accepted Pair */
+            tokens_per_accepted_pair: number | null;
+            /**
+             * Tokens Per Image
+             * @description What to expect: this project's mean, once it has one.
+             */
+            tokens_per_image: number;
+            /** Images Waiting */
+            images_waiting: number;
         };
         /** UserRead */
         UserRead: {
@@ -2430,6 +2859,7 @@ export interface operations {
     read_queue: {
         parameters: {
             query?: {
+                order?: components["schemas"]["Order"];
                 after?: number;
                 limit?: number;
             };
@@ -2577,6 +3007,1000 @@ export interface operations {
             };
             /** @description Not Found */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_endpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointRead"] | null;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_endpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Endpoint"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_endpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_endpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Endpoint"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionTest"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_usage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_cap: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CapUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    enrich: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_prompts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptsRead"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_prompts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PromptsUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptsRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_trial: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrialCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_trial: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_offers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offer"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decline_offer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Decline"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };

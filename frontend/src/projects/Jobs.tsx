@@ -2,12 +2,20 @@ import { Button, CloseButton, Group, Paper, Progress, ScrollArea, Stack, Text } 
 import { useLocalStorage } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
-import { api, queryClient, unwrap } from "../api/client";
+import { api, ofProject, queryClient, unwrap } from "../api/client";
 import { isActive, jobsQuery, refreshProject } from "../api/queries";
 import type { Job, Project } from "../api/types";
 import { dismissUpload, useUploads } from "./uploads";
 
-const TITLES: Record<Job["kind"], string> = { import: "Import", draft: "Drafting", describe: "Rewording" };
+const TITLES: Record<Job["kind"], string> = {
+  import: "Import",
+  draft: "Drafting",
+  describe: "Rewording",
+  enrich: "Describing",
+  check: "Checking",
+  trial: "Trial",
+  calibrate: "Calibrating",
+};
 
 /** What is under way in a project, and what has ended in a way that its owner should see. */
 export function Jobs({ project }: { project: Project }) {
@@ -26,7 +34,7 @@ export function Jobs({ project }: { project: Project }) {
 
   const isWorthShowing = (job: Job) => {
     const isLatest = job === jobs.find((other) => other.kind === job.kind);
-    if (job.kind === "draft") return isLatest && (job.status !== "done" || job.problems.length > 0);
+    if (job.kind !== "import") return isLatest && (job.status !== "done" || job.problems.length > 0);
     return isLatest || job.status !== "done" || job.problems.length > 0;
   };
   return (
@@ -61,16 +69,19 @@ export function Jobs({ project }: { project: Project }) {
 
 function JobTask({ job, onDismiss }: { job: Job; onDismiss: () => void }) {
   const act = useMutation({
-    mutationFn: (action: "cancel" | "retry") =>
-      unwrap(api.POST(`/api/jobs/{job_id}/${action}`, { params: { path: { job_id: job.id } } })),
+    mutationFn: (action: "cancel" | "retry" | "resume") =>
+      action === "resume"
+        ? unwrap(api.POST("/api/projects/{project_id}/enrich", { params: ofProject(job.project_id) }))
+        : unwrap(api.POST(`/api/jobs/{job_id}/${action}`, { params: { path: { job_id: job.id } } })),
     onSuccess: () => queryClient.invalidateQueries(jobsQuery(job.project_id)),
   });
   const count = job.total ? `${job.done.toLocaleString("en")} of ${job.total.toLocaleString("en")}` : "";
   const step = job.status === "queued" ? "Waiting for a worker" : job.message;
-  const action = isActive(job) ? "cancel" : job.status !== "done" && "retry";
+  const isPaused = job.status === "paused";
+  const action = isActive(job) ? "cancel" : isPaused ? "resume" : job.status !== "done" && "retry";
   return (
     <Task
-      title={`${TITLES[job.kind]}${job.status === "failed" ? " failed" : ""}`}
+      title={`${TITLES[job.kind]}${job.status === "failed" || isPaused ? ` ${job.status}` : ""}`}
       message={isActive(job) ? [count, step].filter(Boolean).join(" · ") : job.message}
       share={isActive(job) ? job.done / (job.total || 1) : undefined}
       problems={job.problems}
@@ -87,7 +98,7 @@ function JobTask({ job, onDismiss }: { job: Job; onDismiss: () => void }) {
           {action}
         </Button>
       )}
-      {!isActive(job) && <CloseButton aria-label="Dismiss" onClick={onDismiss} />}
+      {!isActive(job) && !isPaused && <CloseButton aria-label="Dismiss" onClick={onDismiss} />}
     </Task>
   );
 }

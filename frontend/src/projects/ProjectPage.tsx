@@ -1,10 +1,11 @@
 import { Alert, Button, Group, Stack, Text, Title } from "@mantine/core";
-import { IconDownload, IconSettings } from "@tabler/icons-react";
+import { IconDownload, IconMessage, IconSettings } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { useState } from "react";
 import { projectQuery } from "../api/queries";
 import type { Project } from "../api/types";
+import { Offers } from "../endpoint/Offers";
 import { Page } from "../shell/Page";
 import { Pending } from "../shell/states";
 import { counted } from "../words";
@@ -46,6 +47,15 @@ function Overview({ project }: { project: Project }) {
           >
             Settings
           </Button>
+          <Button
+            variant="default"
+            leftSection={<IconMessage size={16} />}
+            renderRoot={(props) => (
+              <Link to="/projects/$projectId/language" params={{ projectId: project.id }} {...props} />
+            )}
+          >
+            Language model
+          </Button>
           <AddImagesMenu projectId={project.id} />
           <Button
             variant="default"
@@ -72,6 +82,7 @@ function Overview({ project }: { project: Project }) {
         </Alert>
       )}
       <Jobs project={project} />
+      <Offers projectId={project.id} />
       {images ? <Gallery projectId={project.id} /> : <DropTarget projectId={project.id} />}
       <DropAnywhere projectId={project.id} />
       {dialog === "settings" && <SettingsDialog project={project} onClose={close} />}

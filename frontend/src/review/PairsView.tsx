@@ -1,10 +1,10 @@
-import { Button, Group, Progress, Stack, Text } from "@mantine/core";
+import { Button, Group, Progress, SegmentedControl, Stack, Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
-import { Link, useParams, useSearch } from "@tanstack/react-router";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
 import { projectQuery, refreshProject } from "../api/queries";
-import type { Expression, Project, Sheet } from "../api/types";
+import type { Expression, Order, Project, Sheet } from "../api/types";
 import { Jobs } from "../projects/Jobs";
 import { Page } from "../shell/Page";
 import { Notice, Pending } from "../shell/states";
@@ -17,17 +17,24 @@ import { undo } from "./edits/history";
 import { useOutbox } from "./edits/outbox";
 import { ImageFacts } from "./ImageFacts";
 import { Overview } from "./Overview";
+import { SceneTexts } from "./SceneTexts";
 import { surroundings, useBench } from "./useBench";
 import { usePairQueue } from "./usePairQueue";
 import { Workbench } from "./Workbench";
+
+const ORDERS: { value: Order; label: string }[] = [
+  { value: "images", label: "Image by image" },
+  { value: "confident", label: "Most confident" },
+  { value: "doubtful", label: "Most doubtful" },
+];
 
 type Queue = ReturnType<typeof usePairQueue>;
 
 export function PairsView() {
   const { projectId } = useParams({ from: "/app/projects/$projectId/pairs" });
-  const { image } = useSearch({ from: "/app/projects/$projectId/pairs" });
+  const { image, order = "images" } = useSearch({ from: "/app/projects/$projectId/pairs" });
   const { data: project, error } = useQuery(projectQuery(projectId));
-  const queue = usePairQueue(projectId, image);
+  const queue = usePairQueue(projectId, order, image);
   if (project && queue.current) return <PairBench project={project} queue={queue} {...queue.current} />;
   return (
     <Page project={project}>
@@ -43,6 +50,7 @@ export function PairsView() {
 type Props = { project: Project; queue: Queue; sheet: Sheet; expression: Expression };
 
 function PairBench({ project, queue, sheet, expression }: Props) {
+  const navigate = useNavigate({ from: "/projects/$projectId/pairs" });
   const [pick, setPick] = useState<{ expressionId: string; ids?: readonly string[] }>();
   const bench = useBench({
     view: "pairs",
@@ -97,13 +105,38 @@ function PairBench({ project, queue, sheet, expression }: Props) {
           size="sm"
           aria-label="Judged on this image"
         />
-        <ImageFacts image={sheet.image} />
+        <SegmentedControl
+          size="xs"
+          aria-label="Order"
+          data={ORDERS}
+          value={queue.order}
+          onChange={(order) => {
+            queue.restart();
+            navigate({ search: { order }, replace: true });
+          }}
+        />
+        {expression.confidence !== null && (
+          <Text size="sm">
+            Confidence {expression.confidence.toFixed(2)}
+            <Text span c="dimmed" inherit>
+              {project.calibrated_on
+                ? ` · calibrated on ${counted(project.calibrated_on, "verdict")}`
+                : " · uncalibrated"}
+            </Text>
+          </Text>
+        )}
+        <Text size="xs" c="dimmed">
+          Sentence: from {expression.made_by}
+          {expression.prompt_version && `, prompts version ${expression.prompt_version}`}
+        </Text>
         {target && (
           <Text size="xs" c="dimmed">
             Box: {target.status}, from {target.made_by}
             {target.score !== null && `, score ${target.score.toFixed(2)}`}
           </Text>
         )}
+        <ImageFacts image={sheet.image} />
+        <SceneTexts bench={bench} />
       </Stack>
     </Workbench>
   );

@@ -1,7 +1,9 @@
 import { Group, Text, TextInput } from "@mantine/core";
 import { IconAlertTriangle, IconCheck } from "@tabler/icons-react";
+import { diffWords } from "diff";
 import { useState } from "react";
 import type { Expression } from "../api/types";
+import { CommandButton } from "./commands/CommandButton";
 import { acceptPair, addSentence } from "./edits/gestures";
 import type { Bench } from "./useBench";
 
@@ -10,19 +12,41 @@ export function SentenceBar({ bench }: { bench: Bench }) {
   const { expression, dialog } = bench;
   if (dialog === "edit" || dialog === "add") return <Editor bench={bench} />;
   if (!expression) return null;
+  const fix = !expression.flag?.is_provisional && expression.flag?.suggestion;
   return (
     <div>
       <p className="sentence" data-testid="sentence">
         {expression.text}
       </p>
-      <Group justify="center" gap={6} h={22}>
+      <Group justify="center" gap={6} mih={22}>
         <Standing expression={expression} />
       </Group>
+      {fix && (
+        <Group justify="center" gap="sm" mt={4} wrap="nowrap">
+          <Text size="lg" className="fix" data-testid="fix">
+            <WordDiff from={expression.text} to={fix} />
+          </Text>
+          <CommandButton bench={bench} name="takeFix" flex="none" />
+        </Group>
+      )}
     </div>
   );
 }
 
-function Standing({ expression: { flag, status, is_checked, made_by } }: { expression: Expression }) {
+function WordDiff({ from, to }: { from: string; to: string }) {
+  return diffWords(from, to).map(({ added, removed, value }, place) => {
+    const Tag = added ? "ins" : removed ? "del" : "span";
+    // biome-ignore lint/suspicious/noArrayIndexKey: the parts have nothing but their place
+    return <Tag key={place}>{value}</Tag>;
+  });
+}
+
+const CHECKS = {
+  meaning: "Checked against every other box on this image.",
+  reader: "A model found its target from these words alone.",
+};
+
+function Standing({ expression: { flag, status, checked_by } }: { expression: Expression }) {
   if (flag && !flag.is_provisional) {
     return (
       <>
@@ -35,17 +59,12 @@ function Standing({ expression: { flag, status, is_checked, made_by } }: { expre
     );
   }
   const verdict = { proposed: "", accepted: "Accepted. ", rejected: "Rejected. " }[status];
-  const check = flag ? "Checking again…" : "Checked against every other box on this image.";
   return (
     <>
-      {is_checked && !flag && <IconCheck size={16} color="var(--mantine-color-green-5)" />}
+      {checked_by && !flag && <IconCheck size={16} color="var(--mantine-color-green-5)" />}
       <Text size="sm" c="dimmed">
         {verdict}
-        {is_checked
-          ? check
-          : made_by === "composer"
-            ? "Edited, and not checked for ambiguity."
-            : `From ${made_by}. Not checked for ambiguity.`}
+        {flag ? "Checking again…" : checked_by ? CHECKS[checked_by] : "Not checked for ambiguity."}
       </Text>
     </>
   );

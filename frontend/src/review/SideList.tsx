@@ -6,6 +6,7 @@ import type { Expression, Region, Sheet } from "../api/types";
 import { describeChange } from "./edits/describe";
 import { stands } from "./edits/gestures";
 import { ImageFacts } from "./ImageFacts";
+import { SceneTexts } from "./SceneTexts";
 import type { Bench } from "./useBench";
 
 export type Focus = { expressionId?: string; regionIds?: readonly string[] };
@@ -20,6 +21,7 @@ export function SideList({ bench, onFocus }: { bench: Bench; onFocus: (row: Expr
   const { sheet, project, expression, selection } = bench;
   const [expressions, regions] = [sheet.expressions.filter(stands), sheet.regions.filter(stands)];
   const listed = regions.filter((region, index) => index < MOST_LISTED || region === selection[0]);
+  const hasTexts = sheet.image.scene_text || sheet.image.objects_text || sheet.image.details_text;
   return (
     <Tabs defaultValue="work" keepMounted={false}>
       <Box p="sm">
@@ -27,6 +29,7 @@ export function SideList({ bench, onFocus }: { bench: Bench; onFocus: (row: Expr
       </Box>
       <Tabs.List grow>
         <Tabs.Tab value="work">On this image</Tabs.Tab>
+        {hasTexts && <Tabs.Tab value="scene">Scene</Tabs.Tab>}
         <Tabs.Tab value="history">History</Tabs.Tab>
       </Tabs.List>
       <Tabs.Panel value="work">
@@ -61,6 +64,9 @@ export function SideList({ bench, onFocus }: { bench: Bench; onFocus: (row: Expr
           );
         })}
         {listed.length < regions.length && <Heading>The others are on the image.</Heading>}
+      </Tabs.Panel>
+      <Tabs.Panel value="scene" p="sm">
+        <SceneTexts bench={bench} />
       </Tabs.Panel>
       <Tabs.Panel value="history">
         <History bench={bench} />

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 import { queueQuery } from "../api/queries";
-import type { Expression, Sheet } from "../api/types";
+import type { Expression, Order, Sheet } from "../api/types";
 import { prefetch } from "./canvas/tiles";
 import { isOpen, targetsOf } from "./edits/gestures";
 import { useSheets } from "./edits/useSheets";
@@ -16,7 +16,10 @@ const AHEAD = 4;
 /** A verdict this soon after a pair changed by itself was meant for the one before. */
 const UNSEEN_MS = 500;
 
-export function usePairQueue(projectId: number, firstImageId?: number) {
+/** A pair that was accepted and is now in doubt counts as the most doubtful. */
+const chance = ({ expression }: Pair) => (expression.status === "proposed" && expression.confidence) || 0;
+
+export function usePairQueue(projectId: number, order: Order, firstImageId?: number) {
   const [place, setPlace] = useState<Place | undefined>(firstImageId ? { imageId: firstImageId } : undefined);
   const [skipped, setSkipped] = useState<readonly Required<Place>[]>([]);
   const [passed, setPassed] = useState<readonly number[]>([]); // Images that have only skipped pairs left.
@@ -24,7 +27,7 @@ export function usePairQueue(projectId: number, firstImageId?: number) {
   const shown = useRef<Pair>(undefined);
   const swappedAt = useRef(Number.NEGATIVE_INFINITY);
 
-  const queue = useQuery(queueQuery(projectId, place?.imageId ?? 0));
+  const queue = useQuery(queueQuery(projectId, order, place?.imageId ?? 0));
   const upcoming = (queue.data ?? []).filter((id) => !passed.includes(id));
   const imageIds = [...new Set([...(place ? [place.imageId] : []), ...upcoming])].slice(0, AHEAD);
   const { sheets, error } = useSheets(imageIds);
@@ -38,7 +41,11 @@ export function usePairQueue(projectId: number, firstImageId?: number) {
     sheets.includes(undefined) ? sheets.indexOf(undefined) : undefined,
   ) as Sheet[];
   const pairs = loaded.flatMap((sheet) => openOn(sheet).map((expression) => ({ sheet, expression })));
-  const current = pinned(loaded[0], place, shown.current) ?? pairs[0];
+  if (order !== "images") pairs.sort((a, b) => (order === "doubtful" ? 1 : -1) * (chance(a) - chance(b)));
+  // Until the server has said which images come first in a new order, the best of those at hand would be wrong.
+  const isReordering =
+    !place && (queue.isPlaceholderData || loaded.length < sheets.length) && order !== "images";
+  const current = pinned(loaded[0], place, shown.current) ?? (isReordering ? undefined : pairs[0]);
 
   // Once shown, a pair stays until the referee moves on, whatever else the server sends.
   const [imageId, expressionId] = [current?.sheet.image.id, current?.expression.id];
@@ -52,13 +59,10 @@ export function usePairQueue(projectId: number, firstImageId?: number) {
     }
     shown.current = current;
     if (!imageId || expressionId === place?.expressionId) return;
-    const left = loaded
-      .slice(
-        0,
-        loaded.findIndex(({ image }) => image.id === imageId),
-      )
-      .map(({ image }) => image.id);
-    const withSkips = left.filter((id) => skipped.some((skip) => skip.imageId === id));
+    const left = loaded.filter((sheet) => !openOn(sheet).length).map(({ image }) => image.id);
+    const withSkips = left.filter(
+      (id) => !passed.includes(id) && skipped.some((skip) => skip.imageId === id),
+    );
     if (withSkips.length) setPassed([...passed, ...withSkips]);
     setPlace({ imageId, expressionId });
   });
@@ -90,10 +94,12 @@ export function usePairQueue(projectId: number, firstImageId?: number) {
 
   return {
     current,
-    isLoading: !current && (!queue.data || loaded.length < sheets.length),
+    isLoading: !current && (!queue.data || isReordering || loaded.length < sheets.length),
     error: queue.error ?? error,
     skipped: skipped.length,
+    order,
     goTo,
+    restart: () => setPlace(undefined),
     judge(perform: () => void) {
       if (performance.now() - swappedAt.current < UNSEEN_MS) return;
       perform();
@@ -132,7 +138,15 @@ function pinned(
     (other) => isOpen(other) && String(other.target_ids) === String(old.target_ids),
   );
   const reason = "This draft has been withdrawn: it may no longer fit its target alone.";
-  const flag = { reason, region_ids: [], objections: [], needs_target: false, is_provisional: false };
+  const flag = {
+    reason,
+    region_ids: [],
+    objections: [],
+    needs_target: false,
+    is_provisional: false,
+    is_refuted: true,
+    suggestion: null,
+  };
   return {
     sheet,
     expression: reworded ?? { ...old, flag: old.flag && !old.flag.is_provisional ? old.flag : flag },

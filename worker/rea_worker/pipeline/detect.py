@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rea.geometry.box import Box
-from rea.geometry.overlap import Floats, bounds_of, overlaps, touching
+from rea.geometry.overlap import Floats, bounds_of, overlaps, shared_areas, touching
 from rea.language.colour import Pixels
 from rea_worker.models.interfaces import Detector
 from rea_worker.pipeline.windows import Window, cut, tiles
@@ -88,7 +88,7 @@ def _doubting_fragments(sightings: Sequence[Sighting]) -> list[Sighting]:
     is_firm = np.array([sighting.scores.max() >= _FIRM for sighting in sightings], dtype=bool)
     better, worse = touching(bounds, bounds)
     a, b = bounds[better], bounds[worse]
-    shared = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(axis=1)
+    shared = shared_areas(a, b)
     share = shared / np.minimum((a[:, 2:] - a[:, :2]).prod(axis=1), (b[:, 2:] - b[:, :2]).prod(axis=1))
     is_nested = share > np.where(is_firm[worse], 0.85, 0.6)  # Cars in a queue overlap too.
     doubted = set(worse[is_nested & is_firm[better] & (better < worse) & (kinds[better] == kinds[worse])])

@@ -10,24 +10,13 @@ from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.language.colour import Pixels
 from rea.language.vocabulary import Vocabulary
 from rea_worker.models.interfaces import Namer, Segmenter
+from rea_worker.pipeline import look
 from rea_worker.pipeline.outline import enclosing, trace
-from rea_worker.pipeline.windows import Window, scaled, square_around, tiles
+from rea_worker.pipeline.windows import Window, scaled, tiles
 
 _WINDOW, _POINTS = 720, 10  # A window's side in pixels, and the prompts along it.
 _NAMED_PER_WINDOW = 12
-_SMALLEST = 14  # Pixels. SigLIP guesses at anything smaller.
-_BACKGROUNDS = (
-    *("a building", "the roof of a house", "a road", "trees", "grass", "a farm field", "bare earth", "water"),
-    *(
-        "a shadow",
-        "a car park",
-        "a residential area",
-        "an airport terminal",
-        "a pond",
-        "road markings",
-        "a river bank",
-    ),
-)
+_FAINTEST = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,28 +45,14 @@ def discover(
     for window in windows:
         checkpoint()
         candidates += _masked_objects(pixels, window, segmenter)
-    boxes = _distinct([(box, score) for box, score in candidates if box.size >= _SMALLEST])[
-        : _NAMED_PER_WINDOW * len(windows)
-    ]
-    if not boxes:
-        return []
-
-    nouns = [noun.singular for noun in vocabulary.nouns.values()]
-    heads = {noun.head for noun in vocabulary.nouns.values()}
-    backgrounds = [phrase for phrase in _BACKGROUNDS if heads.isdisjoint(phrase.removesuffix("s").split())]
-    options = [
-        [f"an aerial photo of {subject}", f"a satellite image of {subject}"]
-        for subject in (*(f"a {noun}" for noun in nouns), *backgrounds)
-    ]
-    [chances] = namer.choose(
-        [scaled(pixels, square_around(box, times=1.3, plus=8), 224) for box in boxes], options
-    )
-    category_ids = list(vocabulary.nouns)
-    return [
-        Discovery(box, category_ids[best], float(row[best]))
-        for box, row in zip(boxes, chances, strict=True)
-        if (best := row.argmax()) < len(category_ids) and category_ids[best] in wanted
-    ]
+    boxes = _distinct([(box, score) for box, score in candidates if box.size >= look.SMALLEST])
+    boxes = boxes[: _NAMED_PER_WINDOW * len(windows)]
+    found = []
+    for box, chances in zip(boxes, look.kinds(pixels, boxes, vocabulary, namer), strict=True):
+        category_id, score = max(chances.items(), key=lambda pair: pair[1], default=(0, 0))
+        if category_id in wanted and score >= _FAINTEST:
+            found.append(Discovery(box, category_id, score))
+    return found
 
 
 def _masked_objects(pixels: Pixels, window: Window, segmenter: Segmenter) -> Iterator[tuple[Box, float]]:

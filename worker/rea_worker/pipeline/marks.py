@@ -15,6 +15,8 @@ from rea.geometry.overlap import Floats, bounds_of
 from rea.language.colour import Pixels
 from rea_worker.pipeline.windows import scaled, square_around
 
+LEGEND = "The first picture is an aerial image with numbered frames. The second has a close-up of each."
+
 # The most that OpenAI's models take without reducing it: six tiles.
 _LONG, _SHORT = 1536, 768
 _LARGEST_CELL, _CAPTION = 256, 18

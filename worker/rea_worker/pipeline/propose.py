@@ -35,7 +35,7 @@ class Brief:
 
 
 @dataclass(frozen=True, slots=True)
-class _Guess:
+class Guess:
     box: Box
     category_id: int | None  # None for a kind that the project lacks, but that looks like one it has.
     score: float
@@ -54,29 +54,22 @@ def propose(pixels: Pixels, brief: Brief, models: Models, checkpoint: Callable[[
         guesses = _with_discoveries(pixels, brief, guesses, unnamed, unknown, models, checkpoint)
 
     shown = [guess for guess in guesses if guess.is_shown and guess.category_id in brief.wanted]
-    meter, regions = Colourimeter(pixels), []
     checkpoint()
-    shapes = outlines(pixels, [guess.box for guess in shown], models.segmenter) if shown else []
-    for guess, outline in zip(shown, shapes, strict=True):
-        # At a slant, an outline's axis is not the object's.
-        box = (
-            turned(outline) if outline and brief.is_oriented and brief.is_top_down else guess.box
-        ).rounded()
-        colours = meter.measure(box, outline)
-        regions.append(
-            ProposedRegion(
-                guess.category_id or 0,
-                box,
-                round(guess.score, 3),
-                guess.made_by,
-                sorted(guess.others),
-                outline,
-                colours,
-            )
-        )
-    return Proposal(
-        regions, [_weak(guess, brief.vocabulary, meter) for guess in guesses if not guess.is_shown]
-    )
+    meter = Colourimeter(pixels)
+    weak = [_weak(guess, brief.vocabulary, meter) for guess in guesses if not guess.is_shown]
+    return Proposal(outlined(pixels, shown, brief, models), weak)
+
+
+def outlined(pixels: Pixels, guesses: Sequence[Guess], brief: Brief, models: Models) -> list[ProposedRegion]:
+    """With their outlines, angles and colours."""
+    meter, regions = Colourimeter(pixels), []
+    shapes = outlines(pixels, [guess.box for guess in guesses], models.segmenter) if guesses else []
+    may_turn = brief.is_oriented and brief.is_top_down  # At a slant, an outline's axis is not the object's.
+    for guess, outline in zip(guesses, shapes, strict=True):
+        box, score = (turned(outline) if outline and may_turn else guess.box).rounded(), round(guess.score, 3)
+        details = sorted(guess.others), outline, meter.measure(box, outline)
+        regions.append(ProposedRegion(guess.category_id or 0, box, score, guess.made_by, *details))
+    return regions
 
 
 def _labels_by_category(vocabulary: Vocabulary, detector: Detector) -> dict[int, list[str]]:
@@ -93,7 +86,7 @@ def _labels_by_category(vocabulary: Vocabulary, detector: Detector) -> dict[int,
 
 def _detected(
     pixels: Pixels, brief: Brief, labels: dict[int, list[str]], models: Models, checkpoint: Callable[[], None]
-) -> tuple[list[_Guess], Sequence[tuple[Box, float]]]:
+) -> tuple[list[Guess], Sequence[tuple[Box, float]]]:
     vocabulary, claimed = brief.vocabulary, {*group for group in labels.values()}
     classes: list[tuple[int | None, list[str], frozenset[int]]] = [
         (category_id, group, vocabulary.look_alikes(category_id) | {category_id})
@@ -114,7 +107,7 @@ def _detected(
             likely = compress(classes, sighting.scores >= min(_RUNNER_UP, score))
             others = frozenset({*({key} if key else alike) for key, _, alike in likely} - {category_id})
             guesses.append(
-                _Guess(
+                Guess(
                     sighting.box,
                     category_id,
                     score,
@@ -129,12 +122,12 @@ def _detected(
 def _with_discoveries(
     pixels: Pixels,
     brief: Brief,
-    guesses: Sequence[_Guess],
+    guesses: Sequence[Guess],
     unnamed: Sequence[tuple[Box, float]],
     unknown: set[int],
     models: Models,
     checkpoint: Callable[[], None],
-) -> list[_Guess]:
+) -> list[Guess]:
     """The detector calls a van a car, so where SigLIP is sure of a narrower name, that one wins."""
     vocabulary = brief.vocabulary
     kin = {*vocabulary.look_alikes(category_id) for category_id in unknown}
@@ -145,7 +138,7 @@ def _with_discoveries(
     found = discover(pixels, hints, vocabulary, unknown, models.segmenter, models.namer, checkpoint)
     made_by = f"{models.names[1]} and {models.names[2]}"
     new = [
-        _Guess(one.box, one.category_id, one.score, frozenset(), one.score >= _SHOWN_BY_NAME, made_by)
+        Guess(one.box, one.category_id, one.score, frozenset(), one.score >= _SHOWN_BY_NAME, made_by)
         for one in found
     ]
     kept = list(guesses)
@@ -158,7 +151,7 @@ def _with_discoveries(
     return kept + new
 
 
-def _weak(guess: _Guess, vocabulary: Vocabulary, meter: Colourimeter) -> WeakDetection:
+def _weak(guess: Guess, vocabulary: Vocabulary, meter: Colourimeter) -> WeakDetection:
     own = {guess.category_id, *vocabulary.look_alikes(guess.category_id)} if guess.category_id else set()
     colours = meter.measure(guess.box)
     left, top, right, bottom = (round(edge, 1) for edge in guess.box.bounds)

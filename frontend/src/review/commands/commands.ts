@@ -111,6 +111,15 @@ export const commands = {
     obstacle: noSentence,
     run: (bench) => bench.open("edit"),
   },
+  takeFix: {
+    label: "Take the fix",
+    group: "Correct",
+    keys: ["y"],
+    obstacle: ({ expression }) => !expression?.flag?.suggestion && "No fix is on offer.",
+    run: ({ sheet, expression, judge }) =>
+      expression?.flag?.suggestion &&
+      judge(gestures.acceptPair(sheet, expression, expression.flag.suggestion)),
+  },
   addText: {
     label: "Add sentence",
     group: "Correct",

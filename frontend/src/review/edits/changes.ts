@@ -20,7 +20,9 @@ const NEW_EXPRESSION = {
   ...MINE,
   kind: "expression",
   confirmed: [],
-  is_checked: false,
+  checked_by: null,
+  confidence: null,
+  prompt_version: null,
   landmark_ids: [],
   flag: null,
 };
@@ -43,7 +45,7 @@ export function apply(sheet: Sheet, changes: Changes): Sheet {
         expressions,
         change,
         NEW_EXPRESSION,
-        reworded ? { flag: null, is_checked: false, landmark_ids: [] } : { flag: null },
+        reworded ? { flag: null, checked_by: null, landmark_ids: [] } : { flag: null },
       );
     }
   }

@@ -14,6 +14,9 @@ export function describeValue(field: string, value: unknown, categories: readonl
     case "category_id":
       return categories.find(({ id }) => id === value)?.name ?? "a removed category";
     case "text":
+    case "scene_text":
+    case "objects_text":
+    case "details_text":
       return `“${value}”`;
     case "target_ids":
       return counted((value as unknown[]).length, "target");

@@ -22,7 +22,9 @@ const expression = (id: string, ...target_ids: string[]): Expression => ({
   text: id,
   target_ids,
   confirmed: [],
-  is_checked: true,
+  checked_by: "meaning",
+  confidence: null,
+  prompt_version: null,
   landmark_ids: [],
   flag: null,
 });

@@ -1,7 +1,17 @@
 /** What a referee can do, each a pure function from what they see to the changes it makes. */
 
 import { v7 as uuid } from "uuid";
-import type { Box, Change, Expression, ExpressionFields, Region, RegionFields, Sheet } from "../../api/types";
+import type {
+  Box,
+  Change,
+  Expression,
+  ExpressionFields,
+  Image,
+  ImageFields,
+  Region,
+  RegionFields,
+  Sheet,
+} from "../../api/types";
 import { overlap } from "../canvas/boxes";
 import { isSame } from "./changes";
 
@@ -16,6 +26,8 @@ function change(row: Region | Expression, after: object, shown: object = {}): Ch
   if (isSame(before, after)) return [];
   return [{ kind: row.kind, id: row.id, before: { ...shown, ...before }, after: { ...shown, ...after } }];
 }
+
+const OF_BOXES = /^(double_box|mislabelled):/;
 
 export const stands = (row: Region | Expression) => row.status !== "rejected";
 
@@ -37,7 +49,11 @@ export const acceptRegions = (regions: readonly Region[]) =>
 /** Carries the text, targets and boxes that were shown, and overrules the flag that was shown. */
 export function acceptPair(sheet: Sheet, expression: Expression, text = expression.text): Change[] {
   const { target_ids, flag } = expression;
-  const confirmed = [...new Set([...expression.confirmed, ...(flag?.objections ?? [])])];
+  // New words must stand by themselves, though what was doubted of the boxes is settled either way.
+  const shownObjections = (flag?.objections ?? []).filter(
+    (key) => text === expression.text || OF_BOXES.test(key),
+  );
+  const confirmed = [...new Set([...expression.confirmed, ...shownObjections])];
   const regions = targetsOf(sheet, expression).flatMap((region): Change[] => {
     const shown = { box: region.box, category_id: region.category_id };
     const after = { ...shown, status: "accepted" } as const;
@@ -107,7 +123,10 @@ export function merge(sheet: Sheet, regions: readonly Region[]): { keeper?: Regi
 export const undecided = (sheet: Sheet) => sheet.regions.filter((region) => region.status === "proposed");
 
 export function setComplete({ image }: Sheet, categoryIds: readonly number[]): Change[] {
-  const before = { complete_category_ids: image.complete_category_ids };
-  const after = { complete_category_ids: categoryIds.toSorted((a, b) => a - b) };
+  return changeImage(image, { complete_category_ids: categoryIds.toSorted((a, b) => a - b) });
+}
+
+export function changeImage(image: Image, after: ImageFields): Change[] {
+  const before = pick(image, after);
   return isSame(before, after) ? [] : [{ kind: "image", before, after }];
 }
