@@ -28,7 +28,7 @@ from rea_worker.pipeline import look
 
 
 class Plot:
-    """One pair on a sheet of its own. Each fault gives the sentence to judge, or None where it has no hold."""
+    """One pair on a sheet of its own. A fault gives the sentence to judge, or None where it has no hold."""
 
     def __init__(self, sheet: Sheet, pair_id: UUID, picture: Pixels, namer: Namer, random: Random) -> None:
         self.sheet, self.picture, self.namer, self.random = sheet, picture, namer, random
@@ -55,7 +55,7 @@ class Plot:
         return self._typed(self.claim.with_colour(wrong))
 
     def wrong_category_word(self) -> Expression | None:
-        return self.claim and self._typed(
+        return None if self.claim is None else self._typed(
             self.claim.with_noun(self.sheet.vocabulary.nouns[self.other_category])
         )
 
@@ -80,8 +80,8 @@ class Plot:
         return self.clean_typed()
 
     def duplicate_box(self) -> Expression:
-        box, nudge = self.target.box, lambda: self.random.uniform(-0.05, 0.05)
-        self._copy(Box(box.cx + nudge() * box.w, box.cy + nudge() * box.h, box.w * (1 + nudge()), box.h))
+        box, (x, y, w) = self.target.box, (self.random.uniform(-0.05, 0.05) for _ in range(3))
+        self._copy(Box(box.cx + x * box.w, box.cy + y * box.h, box.w * (1 + w), box.h))
         return self.clean_typed()
 
     def duplicate_sentence(self) -> Expression:

@@ -143,7 +143,7 @@ def test_twins_on_one_spot_get_no_sentence_of_their_own():
 def test_sentences_keep_clear_of_faint_detections():
     cars = [Thing(UUID(int=n), Box(600, 150 * n, 60, 40), 1) for n in (3, 4, 5)]
     faint = [Thing(None, Box(40 * n, 40, 14, 10), None, frozenset({1}), score=0.3) for n in range(1, 29)]
-    scene = Scene(1200, 800, cars)
+    scene = Scene(1200, 800, cars, top_down=True)
 
     def says_topmost(scene):
         return any(

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import scenes
+from tests.support.endpoint import StandInEndpoint, car_park, place_of, sentence_about
 from tests.support.referee import Referee, change
 from tests.support.server import PASSWORD, Command, Server
 from tests.support.services import program, wait_for
@@ -212,3 +213,47 @@ def test_the_whole_sample_can_be_judged_by_one_key_and_a_held_key_judges_one_pai
 
     expect(page.get_by_text("Nothing is left to review")).to_be_visible()
     wait_for(lambda: api.get("/projects/1")["progress"]["accepted_pairs"] == total)
+
+
+def test_an_endpoint_is_set_tried_and_used(page, api):
+    project = api.project(categories=["car"])
+    with StandInEndpoint() as endpoint:
+        endpoint.entities = [{"name": "crane", "place": []}]
+        page.goto(f"{page.url}projects/1/language")
+        page.get_by_role("button", name="Set an endpoint").click()
+        page.get_by_label("Address").first.fill(endpoint.url)
+        page.get_by_label("Model", exact=True).fill("seer")
+        page.get_by_role("button", name="Test connection").click()
+        expect(page.get_by_text("It saw a test picture")).to_be_visible()
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_text("seer describes each image")).to_be_visible()
+        api.upload(project, car_park())
+        wait_for(lambda: "check" in endpoint.steps)
+
+        page.get_by_label("The project's guidelines").fill("Be brief.")
+        page.get_by_role("button", name="Try", exact=True).click()
+        expect(page.get_by_test_id("trial")).to_contain_text("Cars <b>stand</b> about.")
+        page.get_by_role("button", name="Use these prompts").click()
+        expect(page.get_by_label("Version")).to_contain_text("Version 2, in use")
+        page.get_by_role("link", name="Streets").click()
+        expect(page.get_by_role("button", name="crane (1 image)")).to_be_visible()
+
+        page.get_by_role("link", name=re.compile(r"Review \d+ pairs")).click()
+        page.get_by_text("Most doubtful").click()
+        expect(page).to_have_url(re.compile("order=doubtful"))
+        [image] = api.images(project)
+        expect(page.get_by_text("uncalibrated")).to_be_visible()
+        page.get_by_label("Scene", exact=True).fill("A quay.")
+        press(page, "Enter", "e")
+        page.get_by_label("Sentence").fill("the vague car")
+        press(page, "Enter")
+        expect(page.get_by_test_id("sentence")).not_to_have_text("the vague car")
+        wait_for(lambda: api.images(project)[0]["flagged_pairs"])
+        page.reload()
+        expect(page.get_by_test_id("fix").locator("del")).to_have_text("vague")
+        press(page, "y")
+        saved(page)
+
+    sheet = api.sheet(image)
+    [mended] = [expression for expression in sheet.expressions if expression["status"] == "accepted"]
+    assert (mended["text"], sheet.image["scene_text"]) == (sentence_about(place_of(sheet.target(mended))), "A quay.")
