@@ -55,8 +55,10 @@ class Plot:
         return self._typed(self.claim.with_colour(wrong))
 
     def wrong_category_word(self) -> Expression | None:
-        return None if self.claim is None else self._typed(
-            self.claim.with_noun(self.sheet.vocabulary.nouns[self.other_category])
+        return (
+            None
+            if self.claim is None
+            else self._typed(self.claim.with_noun(self.sheet.vocabulary.nouns[self.other_category]))
         )
 
     def box_relabelled(self) -> Expression:

@@ -256,4 +256,7 @@ def test_an_endpoint_is_set_tried_and_used(page, api):
 
     sheet = api.sheet(image)
     [mended] = [expression for expression in sheet.expressions if expression["status"] == "accepted"]
-    assert (mended["text"], sheet.image["scene_text"]) == (sentence_about(place_of(sheet.target(mended))), "A quay.")
+    assert (mended["text"], sheet.image["scene_text"]) == (
+        sentence_about(place_of(sheet.target(mended))),
+        "A quay.",
+    )

@@ -61,7 +61,7 @@ def test_its_commands_make_a_working_installation_on_postgres_and_redis(tmp_path
         server = running.enter_context(
             Server(command, tmp_path / "log", *arguments(defined["web"]["command"]))
         )
-        for name in ("interactive", "files", "batch", "beat"):
+        for name in ("interactive", "files", "batch", "language", "beat"):
             running.enter_context(
                 services.running([REA, *arguments(defined[name]["command"])], env=command.environment)
             )
