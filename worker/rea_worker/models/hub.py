@@ -7,14 +7,14 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download, model_info, snapshot_download
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 from huggingface_hub.utils.tqdm import tqdm
 
 from rea.errors import Unavailable
 
 # Never `.bin` or `.py`: loading either can run code.
-_FILES = ["*.json", "*.safetensors", "*.model", "*.txt"]
+_SUFFIXES, _CONFIG = (".json", ".safetensors", ".model", ".txt"), "config.json"
 
 
 def fetch(name: str, *, variable: str, tell: Callable[[str], None]) -> Path:
@@ -39,10 +39,11 @@ class _DownloadFailed(Exception):
 
 def _cached(name: str) -> Path | None:
     try:
-        folder = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
+        folder = Path(snapshot_download(name, allow_patterns=_CONFIG, local_files_only=True))
     except LocalEntryNotFoundError:
         return None
-    return folder if any(folder.glob("*.safetensors")) else None  # Else a download was cut short.
+    is_whole = (folder / _CONFIG).exists() and any(folder.glob("*.safetensors"))
+    return folder if is_whole else None
 
 
 def _download(name: str, tell: Callable[[str], None]) -> Path:
@@ -60,7 +61,12 @@ def _download(name: str, tell: Callable[[str], None]) -> Path:
 
     def download() -> None:
         try:
-            result.set_result(snapshot_download(name, allow_patterns=_FILES, tqdm_class=Meter))
+            # File by file, as `transformers` does: not every mirror can list a snapshot.
+            files = [f.rfilename for f in model_info(name).siblings or () if f.rfilename.endswith(_SUFFIXES)]
+            for file in files:
+                if file != _CONFIG:
+                    hf_hub_download(name, file, tqdm_class=Meter)
+            result.set_result(hf_hub_download(name, _CONFIG, tqdm_class=Meter))  # Last: it marks the end.
         except Exception as error:  # The hub, its HTTP client and the disk each have their own kinds.
             result.set_exception(_DownloadFailed(str(error).strip().partition("\n")[0][:200].rstrip(".")))
 
@@ -71,4 +77,4 @@ def _download(name: str, tell: Callable[[str], None]) -> Path:
         done, total = max(((bar.n, bar.total or 0) for bar in bars), default=(0, 0))
         tell(f"Downloading {name}" + (f": {done / 1e6:.0f} of {total / 1e6:.0f} MB" if total > 1e6 else ""))
         thread.join(1)
-    return Path(result.result())
+    return Path(result.result()).parent
