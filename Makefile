@@ -14,7 +14,7 @@ run: setup ## Set everything up, then serve. Pass options as ARGS="--port 8080".
 
 test: lint ## Set everything up, then lint, type-check and test.
 	$(NPM) test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@ import signal
 
 import psutil
 
+from rea.runtime.roles import Role
 from tests.support import scenes
 from tests.support.referee import change
 from tests.support.server import Command, Server, is_gone
@@ -41,7 +42,7 @@ def test_drafting_resumes_after_a_worker_and_then_the_server_are_killed(stack, t
 
 def test_it_listens_on_loopback_and_ctrl_c_stops_everything(tmp_path):
     with Server(Command({}), tmp_path / "log") as server:
-        wait_for(lambda: len(server.workers) == 4)
+        wait_for(lambda: len(server.workers) == len(Role))
         workers = server.workers.values()
         listening = [
             c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"
