@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 from benchmarks.baseline import TiledDetector
@@ -17,6 +18,8 @@ from rea.projects import service as projects
 from rea_worker.drafting import draft_images
 from rea_worker.models.device import best_device
 from rea_worker.models.stock import StockModels
+
+TIMED_EVERY = 5
 
 
 def tally(sheet: Sheet, truth: Scene) -> Counter[str]:
@@ -45,10 +48,11 @@ def run(data: Labelled, installation: Installation) -> None:
         project_id = projects.create(session, "Benchmark", categories=data.names).id
     models, baseline = StockModels(installation.settings), TiledDetector(installation.settings.detector)
     _ = models.detector, models.segmenter, models.namer  # Neither side's loading is timed.
-    counts, ours, theirs = Counter[str](), 0.0, 0.0
-    for record, truth in zip(data.records, data.scenes(), strict=True):
+    counts, ours, theirs = Counter[str](), list[float](), list[float]()
+    for place, (record, truth) in enumerate(zip(data.records, data.scenes(), strict=True)):
         path, started = data.folder / record.path, time.perf_counter()
-        baseline.count(path)
+        if is_timed := place % TIMED_EVERY == 0:
+            baseline.count(path)
         between = time.perf_counter()
         with showing_progress(installation.db) as task:
             [image_id] = import_path(
@@ -56,7 +60,9 @@ def run(data: Labelled, installation: Installation) -> None:
             ).image_ids.values()
             if failures := draft_images(task, installation.storage, models, [image_id]):
                 raise SystemExit(failures[0])
-        ours, theirs = ours + time.perf_counter() - between, theirs + between - started
+        if is_timed:
+            ours.append(time.perf_counter() - between)
+            theirs.append(between - started)
         with installation.db.read() as session:
             counts += tally(Sheet.load(session, image_id), truth)
 
@@ -67,8 +73,8 @@ def run(data: Labelled, installation: Installation) -> None:
         f"recall {right / counts['true']:.3f}"
     )
     print(
-        f"Seconds an image: {ours / images:.2f}; the tiled detector {theirs / images:.2f}; "
-        f"ratio {ours / theirs:.2f}"
+        f"Seconds an image, on {len(ours)} of them: {mean(ours):.2f}; "
+        f"the tiled detector {mean(theirs):.2f}; ratio {sum(ours) / sum(theirs):.2f}"
     )
     print(f"Sentences an image: {counts['sentences'] / images:.2f}")
     for title, total, unique in (

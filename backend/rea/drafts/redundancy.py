@@ -6,6 +6,7 @@ from uuid import UUID
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Annotation, Presence
 from rea.geometry.overlap import DUPLICATE, overlaps
+from rea.language.confidence import agreed
 from rea.language.gist import gist
 from rea.terms import Status
 
@@ -32,11 +33,6 @@ def merge_predictions(sheet: Sheet) -> None:
         if expression in unjudged and key in said:
             expression.presence = Presence.REMOVED  # Not replaced: a later import must still find its key.
         said.add(key)
-
-
-def agreed(first: float, second: float) -> float:
-    """The score of a box that two sources found. They share mistakes, so the second counts for half."""
-    return round(first + (1 - first) * second / 2, 3) if 0 <= second <= first <= 1 else first
 
 
 def _unjudged[Row: Annotation](rows: Sequence[Row]) -> list[Row]:

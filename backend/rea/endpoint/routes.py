@@ -19,7 +19,7 @@ from rea.endpoint.schemas import (
     PromptsUpdate,
     StepUsage,
     TrialCreate,
-    TrialRead,
+    TrialResult,
     UsageRead,
 )
 from rea.endpoint.tables import Usage
@@ -33,6 +33,10 @@ from rea.projects.tables import Project
 from rea.terms import Id
 
 router = APIRouter(tags=["endpoint"], responses=problems(NotFound, Forbidden, Conflict))
+
+
+class TrialRead(JobRead):
+    result: TrialResult | None
 
 
 @router.get("/endpoint")

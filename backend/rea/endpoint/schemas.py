@@ -7,7 +7,6 @@ from pydantic import Field
 from rea.config import ApiKey, BaseUrl, CapField, Concurrency, ModelName, Timeout
 from rea.geometry.box import Box
 from rea.images.expansion import Level
-from rea.jobs.schemas import JobRead
 from rea.terms import Id, Input, Output
 from rea.text import Name, Passage
 
@@ -85,10 +84,6 @@ class TrialResult(Output):
     texts: dict[Level, str]
     entities: list[str]
     sentences: list[TrialSentence]
-
-
-class TrialRead(JobRead):
-    result: TrialResult | None
 
 
 class StepUsage(Output):

@@ -41,3 +41,8 @@ UNCALIBRATED = Calibration(
 def log_odds(chance: float) -> float:
     chance = min(max(chance, 0.002), 0.998)
     return log(chance / (1 - chance))
+
+
+def agreed(first: float, second: float) -> float:
+    """The score of a box that two sources found. They share mistakes, so the second counts for half."""
+    return round(first + (1 - first) * second / 2, 3) if 0 <= second <= first <= 1 else first

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from rea.drafts.proposal import ProposedRegion
-from rea.drafts.redundancy import agreed
 from rea.geometry.box import Box
 from rea.geometry.overlap import overlaps
 from rea.images.expansion import Entity
 from rea.language.colour import Pixels
+from rea.language.confidence import agreed
 from rea.language.scene import Scene, Thing
 from rea_worker.models.interfaces import Models, Segmenter
 from rea_worker.pipeline import look
