@@ -25,7 +25,7 @@ BINS, FOLDS = 10, 5
 def verdicts(data: Labelled, installation: Installation) -> Iterator[tuple[Evidence, bool, str]]:
     """With each one's flight: the image's name up to its first underscore."""
     with installation.db.read() as session:
-        drafted = dict(session.execute(select(Image.name, Image.id)).tuples().all())
+        drafted = dict(session.execute(select(Image.name, Image.id)).all())
         data = data.only(drafted)
         for record, truth in zip(data.records, data.scenes(), strict=True):
             sheet = Sheet.load(session, drafted[record.path])

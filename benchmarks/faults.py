@@ -69,7 +69,9 @@ class Plot:
         """As when the detector errs. Only the pixels can show it."""
         self.target.category_id = self.other_category
         self._as_draft()
-        return self.wrong_category_word()
+        if typed := self.wrong_category_word():
+            typed.status = Status.PROPOSED  # Else it would be flagged for its unaccepted target.
+        return typed
 
     def twin_added(self) -> Expression:
         """Alongside the target, on a side drawn at random. Some sentences rightly survive that."""

@@ -1,6 +1,7 @@
 """The model referee with no endpoint."""
 
 from random import Random
+from statistics import mean
 
 import pytest
 
@@ -114,12 +115,18 @@ def test_confidence_follows_verdicts_but_never_those_on_test_flights(ana, projec
     waiting = predictions("new/a.png", 20)
     judge(predictions("test/a.png", 140))
     assert ana.get(f"/projects/{project['id']}")["calibrated_on"] == 0
-    judge(predictions("old/a.png", 150))
+    judge(old := predictions("old/a.png", 150))
     assert ana.get(f"/projects/{project['id']}")["calibrated_on"] == 150
 
     waiting = ana.sheet(waiting.image)
     by_score = {waiting.target(e)["score"]: e["confidence"] for e in waiting.expressions}
-    assert by_score == pytest.approx({0.3: 0.9, 0.95: 0.1}, abs=0.07)
+    old = ana.sheet(old.image)
+    accepted = {
+        score: mean(e["status"] == "accepted" for e in old.expressions if old.target(e)["score"] == score)
+        for score in (0.3, 0.95)
+    }
+    assert accepted[0.3] > 0.8 > 0.2 > accepted[0.95]
+    assert by_score == pytest.approx(accepted, abs=0.05)
 
 
 def test_the_queue_runs_from_either_end(ana, project, models, work):

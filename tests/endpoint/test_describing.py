@@ -35,7 +35,7 @@ def test_a_crowded_image_whose_every_sentence_fails_stays_within_the_budget(admi
     describe = endpoint.describe
 
     def vague(call):
-        text = "the car that is parked at an angle somewhere in the {} yard"
+        text = "the car that is parked at an angle somewhere in the {} yard" + " here" * len(endpoint.calls)
         return {
             "sentences": [s | {"text": text.format("x" * s["item"])} for s in describe(call)["sentences"]]
         }

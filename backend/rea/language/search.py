@@ -62,7 +62,8 @@ _COSTS: Mapping[type, float] = frozendict(
     }
 )
 _PER_RANK, _PER_RISK, _PER_STRAIN = 0.9, 20.0, 1.5
-_PLAIN_LANDMARK = 0.9  # In strain.
+# In strain. An extreme sends the reader to the border, where even a complete image has slivers with no box.
+_PLAIN_LANDMARK, _AT_THE_BORDER, _WITHIN_A_ZONE = 0.9, 0.25, 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -258,6 +259,8 @@ class _Searcher:
                 ahead = np.full(len(low), True) if isinstance(order, BySize) else low <= high[target]
                 in_view = reading.towards(order).possible if isinstance(order, NearestLandmark) else True
                 effort = self._to_compare(order, look.truth.possible & in_view, target) + 0.4 * (rank - 1)
+                if isinstance(order, Furthest) and look.meaning.category_id in self._scene.complete:
+                    effort += _AT_THE_BORDER + _WITHIN_A_ZONE * isinstance(look.meaning.place, InZone)
                 more = burden.plus(look.unseen[ahead & in_view].sum(), effort)
                 yield from self._found(replace(look.meaning, order=order), truth, more)
 

@@ -31,7 +31,7 @@ def fit(evidence: Sequence[Evidence], accepted: Sequence[bool]) -> Calibration |
         return None
     names, scaler = DictVectorizer(sparse=False), StandardScaler()
     table = scaler.fit_transform(names.fit_transform([dict(row) for row in evidence]))
-    model = LogisticRegression(alpha=5, max_iter=500).fit(table, accepted)
+    model = LogisticRegression(alpha=1, max_iter=500).fit(table, accepted)
     weights = model.coef_[0] / scaler.scale_
     bias = float(model.intercept_[0] - weights @ scaler.mean_)
     return Calibration(dict(zip(names.feature_names_, weights.tolist(), strict=True)), bias, len(accepted))

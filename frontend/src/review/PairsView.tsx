@@ -110,10 +110,7 @@ function PairBench({ project, queue, sheet, expression }: Props) {
           aria-label="Order"
           data={ORDERS}
           value={queue.order}
-          onChange={(order) => {
-            queue.restart();
-            navigate({ search: { order }, replace: true });
-          }}
+          onChange={(order) => navigate({ search: { order }, replace: true }).then(queue.restart)}
         />
         {expression.confidence !== null && (
           <Text size="sm">

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, Never
 
 from huggingface_hub import hf_hub_download, model_info, snapshot_download
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
-from huggingface_hub.utils.tqdm import tqdm
+from tqdm import tqdm
 
 from rea.errors import Unavailable
 
@@ -47,15 +47,15 @@ def _cached(name: str) -> Path | None:
 
 
 def _download(name: str, tell: Callable[[str], None]) -> Path:
-    bars: list[tqdm] = []
+    bars: list[tqdm[Never]] = []
 
-    class Meter(tqdm):
+    class Meter(tqdm):  # type: ignore[type-arg]
         """Counts, and draws nothing."""
 
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"disable": False, "file": io.StringIO()})  # type: ignore[no-untyped-call]
-            if self.unit == "B":
-                bars.append(self)
+            options.update(disable=False, file=io.StringIO())
+            super().__init__(*args, **options)
+            bars.append(self)
 
     result: Future[str] = Future()
 

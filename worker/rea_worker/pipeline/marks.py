@@ -53,8 +53,9 @@ def overview(pixels: Pixels, boxes: Sequence[Box] = ()) -> Image.Image:
 
 def crop_sheet(pixels: Pixels, boxes: Sequence[Box]) -> Image.Image:
     """A captioned crop around each box, cut from the full-size image and as a rule enlarged."""
+    height = 512 if len(boxes) <= 27 else _SHORT  # Half the tiles, while crops stay 170 pixels wide.
     cell, rows = max(
-        (min(_LARGEST_CELL, _SHORT // rows, _LONG // ceil(len(boxes) / rows)), rows)
+        (min(_LARGEST_CELL, height // rows, _LONG // ceil(len(boxes) / rows)), rows)
         for rows in range(1, min(len(boxes), 12) + 1)
     )
     columns, side = ceil(len(boxes) / rows), cell - _CAPTION
