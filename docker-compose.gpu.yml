@@ -1,6 +1,6 @@
 # docker compose -f docker-compose.yml -f docker-compose.gpu.yml up
 services:
-  batch:
+  batch: &gpu
     deploy:
       resources:
         reservations:
@@ -8,3 +8,5 @@ services:
             - driver: nvidia
               count: 1
               capabilities: [gpu]
+  training: *gpu
+  interactive: *gpu

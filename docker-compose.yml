@@ -10,6 +10,7 @@ x-rea: &rea
     REA_DETECTOR: ${REA_DETECTOR:-}
     REA_SEGMENTER: ${REA_SEGMENTER:-}
     REA_NAMER: ${REA_NAMER:-}
+    REA_BACKBONE: ${REA_BACKBONE:-}
     REA_VLM_BASE_URL: ${REA_VLM_BASE_URL:-}
     REA_VLM_MODEL: ${REA_VLM_MODEL:-}
     REA_VLM_API_KEY: ${REA_VLM_API_KEY:-}
@@ -89,6 +90,10 @@ services:
   language:
     <<: *worker
     command: [rea, worker, language]
+
+  training:
+    <<: *worker
+    command: [rea, worker, training]
 
   beat:
     <<: *worker

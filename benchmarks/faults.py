@@ -25,6 +25,7 @@ from rea.terms import Origin, Status
 from rea_worker.models.interfaces import Namer
 from rea_worker.models.stock import StockModels
 from rea_worker.pipeline import look
+from rea_worker.pipeline.windows import view_of
 
 
 class Plot:
@@ -102,11 +103,13 @@ class Plot:
         claim, target = read_claim(text, self.sheet.vocabulary), self.target
         if claim and claim.colour and target.colours and not target.look:
             noun = self.sheet.vocabulary.nouns[target.category_id]
-            target.last_look = Look(target.box, {}, look.colours(self.picture, target.box, noun, self.namer))
+            target.last_look = Look(
+                target.box, {}, look.colours(view_of(self.picture), target.box, noun, self.namer)
+            )
         return typed
 
     def _as_draft(self) -> None:
-        [chances] = look.kinds(self.picture, [self.target.box], self.sheet.vocabulary, self.namer)
+        [chances] = look.kinds(view_of(self.picture), [self.target.box], self.sheet.vocabulary, self.namer)
         self.target.status, self.target.last_look = Status.PROPOSED, Look(self.target.box, chances, {})
 
     def _copy(self, box: Box) -> None:

@@ -1,15 +1,8 @@
 """How long users wait, through the command and the HTTP API, on a labelled folder. It needs no model."""
 
 import os
-import socket
-import subprocess
-import sys
-import time
-from collections.abc import Callable, Generator
-from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
@@ -17,54 +10,13 @@ from uuid import uuid4
 import httpx2
 from sqlalchemy import select
 
+from benchmarks.server import rea, report, serving, sign_in
 from benchmarks.truth import Labelled
 from rea.cli.terminal import showing_progress
 from rea.drafts import sentences
 from rea.images import pixels
 from rea.images.tables import Image
 from rea.installation import Installation
-
-REA = Path(sys.executable).with_name("rea")
-
-
-def rea(*arguments: object, text: str = "") -> str:
-    return subprocess.run(
-        [REA, *map(str, arguments)], input=text, capture_output=True, text=True, check=True
-    ).stdout
-
-
-def report[Result](title: str, action: Callable[[], Result], times: int = 1) -> Result:
-    seconds = []
-    for _ in range(times):
-        started = time.perf_counter()
-        result = action()
-        seconds.append(time.perf_counter() - started)
-    print(f"{title}: {1000 * median(seconds):,.0f} ms")
-    return result
-
-
-@contextmanager
-def serving(title: str, *options: str) -> Generator[httpx2.Client]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-
-    def wait() -> None:
-        while server.poll() is None:
-            with suppress(httpx2.TransportError):
-                client.get("/health").raise_for_status()
-                return
-            time.sleep(0.02)
-        raise SystemExit("The server stopped.")
-
-    with (
-        httpx2.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=600) as client,
-        subprocess.Popen([REA, "serve", "--port", str(port), *options], stdout=subprocess.DEVNULL) as server,
-    ):
-        try:
-            report(title, wait)
-            yield client
-        finally:
-            server.terminate()
 
 
 def add_sentences() -> None:
@@ -124,9 +76,7 @@ if __name__ == "__main__":
             lambda: rea("import", "Set", data.labels, "--images", data.folder),
         )
         report("rea export", lambda: rea("export", "Set", "--out", Path(folder, "out.json")), 3)
-        rea("user", "add", "benchmark", text=uuid4().hex)
-        token = rea("token", "create", "benchmark").strip()
         add_sentences()
         with serving("rea serve to healthy, without workers", "--no-workers") as api:
-            api.headers["Authorization"] = f"Bearer {token}"
+            sign_in(api)
             time_api(api)

@@ -39,15 +39,13 @@ class Labelled:
             "--keep", type=Path, help="a new data folder to draft into, for looking at afterwards"
         )
         arguments = parser.parse_args()
-        dataset = coco.read(arguments.labels)
         print(f"{os.process_cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-        return cls(
-            arguments.images,
-            [c.name for c in dataset.categories],
-            list(dataset.images)[:: arguments.every],
-            arguments.keep,
-            arguments.labels,
-        )
+        return replace(cls.read(arguments.images, arguments.labels, arguments.every), keep=arguments.keep)
+
+    @classmethod
+    def read(cls, images: Path, labels: Path, every: int = 1) -> Labelled:
+        dataset = coco.read(labels)
+        return cls(images, [c.name for c in dataset.categories], list(dataset.images)[::every], labels=labels)
 
     def only(self, paths: Container[str]) -> Labelled:
         return replace(self, records=[record for record in self.records if record.path in paths])

@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     detector: str = "facebook/detr-resnet-50"
     segmenter: str = "facebook/sam2.1-hiera-tiny"
     namer: str = "google/siglip-base-patch16-224"
+    backbone: str = "facebook/detr-resnet-50"
 
     job_lease_seconds: float = Field(default=20, ge=1)
 

@@ -9,7 +9,8 @@ from typing import Self
 import rea.accounts.tables
 import rea.annotations.tables
 import rea.endpoint.tables
-import rea.projects.tables  # noqa: F401
+import rea.projects.tables
+import rea.training.tables  # noqa: F401
 from rea.config import Settings, load_settings
 from rea.db.database import Database
 from rea.db.migrate import migrate

@@ -36,7 +36,7 @@ const pairs = createRoute({
   params: projectParams,
   validateSearch: (search): { image?: number; order?: Order } => ({
     image: positive(search.image),
-    order: (["confident", "doubtful"] as const).find((order) => order === search.order),
+    order: (["images", "confident", "doubtful"] as const).find((order) => order === search.order),
   }),
   component: lazyRouteComponent(() => import("./review/PairsView"), "PairsView"),
 });
@@ -46,6 +46,13 @@ const language = createRoute({
   path: "/projects/$projectId/language",
   params: projectParams,
   component: lazyRouteComponent(() => import("./endpoint/LanguagePage"), "LanguagePage"),
+});
+
+const training = createRoute({
+  getParentRoute,
+  path: "/projects/$projectId/training",
+  params: projectParams,
+  component: lazyRouteComponent(() => import("./training/TrainingPage"), "TrainingPage"),
 });
 
 const image = createRoute({
@@ -59,7 +66,10 @@ const image = createRoute({
 });
 
 export const router = createRouter({
-  routeTree: root.addChildren([setUp, signedIn.addChildren([projects, project, pairs, image, language])]),
+  routeTree: root.addChildren([
+    setUp,
+    signedIn.addChildren([projects, project, pairs, image, language, training]),
+  ]),
   defaultPreload: "intent",
   defaultErrorComponent: ({ error }) => <Failure error={error as Error} />,
   defaultNotFoundComponent: () => <Failure error={new Error("There is no such page.")} />,

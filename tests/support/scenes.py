@@ -1,6 +1,8 @@
 """Plain scenes for tests: coloured rectangles on grey, which the stand-in models can find."""
 
 import io
+from itertools import product
+from random import Random
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -49,3 +51,24 @@ def street_labels(file_name="a.png"):
             for number, (box, _) in enumerate(STREET, 1)
         ],
     }
+
+
+def yards(count, folder="yard", *, first_seed=0, shuffled=False):
+    """Files to import: small scenes of red cars and blue trucks, with their true boxes as COCO."""
+    files, labels = {}, {"categories": street_labels()["categories"], "images": [], "annotations": []}
+    for seed in range(first_seed, first_seed + count):
+        random, objects = Random(seed), []
+        for x, y in random.sample(list(product((40, 110, 180, 250), (40, 100, 160))), 8):
+            category_id = random.choice((1, 2))
+            box = Box(x + random.randint(-12, 12), y + random.randint(-12, 12), random.randint(24, 34), 22)
+            objects.append((box, RED if category_id == 1 else BLUE))
+            labels["annotations"].append(
+                {
+                    "image_id": seed,
+                    "category_id": random.choice((1, 2)) if shuffled else category_id,
+                    "bbox": [*box.bounds[:2], box.w, box.h],
+                }
+            )
+        labels["images"].append({"id": seed, "file_name": f"{seed:03}.png"})
+        files[f"{folder}/{seed:03}.png"] = encoded(picture(objects, (300, 200), seed))
+    return files | {f"{folder}/labels.json": labels}

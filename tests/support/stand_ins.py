@@ -1,12 +1,22 @@
-"""Stands in for the models' weights, and for nothing else: it finds whatever is not grey."""
+"""Stands in for the models' weights, and for nothing else: it finds whatever is not grey.
+
+What gets trained is the real networks, narrow and with random weights.
+"""
 
 import os
 import time
+from functools import cached_property
 
 import cv2
 import numpy as np
+lazy import torch
+lazy import transformers
 
-from rea_worker.models.interfaces import Detections
+from rea_worker.models.interfaces import Detections, Role
+lazy from rea_worker.models.backbone import Backbone, BackboneMatcher
+lazy from rea_worker.models.device import best_device
+lazy from rea_worker.models.sam.networks import Sam2
+lazy from rea_worker.models.sam.predictor import Sam
 
 
 def _objects(pixels):
@@ -45,6 +55,17 @@ class Segmenter:
         masks = masks[masks.any(axis=(1, 2))]
         return masks, np.full(len(masks), 0.9)
 
+    def tuned(self, _weights):
+        return self
+
+    def prompted(self, pixels, points, roles):
+        seeds = [point for point, role in zip(points, roles, strict=True) if role == Role.ON]
+        mask = self._under(pixels, seeds or [points[:2].mean(axis=0)]).any(axis=0)
+        for point, role in zip(points, roles, strict=True):
+            if role == Role.OFF and 0 <= point.min() <= point.max() < len(pixels):
+                mask &= ~self._under(pixels, [point])[0]
+        return mask[None], np.array([0.9])
+
     def _under(self, pixels, points):
         labels, _ = _objects(pixels)
         return np.array([(labels == labels[int(y), int(x)]) & (labels > 0) for x, y in points])
@@ -68,7 +89,54 @@ class Namer:
         return np.eye(len(question))[0]
 
 
+def small_sam2():
+    torch.manual_seed(0)
+    widths = [8, 16, 32, 64]
+    hiera = {
+        "model_type": "sam2_hiera_det_model",
+        "hidden_size": 8,
+        "embed_dim_per_stage": widths,
+        "blocks_per_stage": [1] * 4,
+    }
+    hiera |= {"num_attention_heads_per_stage": [1] * 4, "global_attention_blocks": []}
+    config = transformers.Sam2Config(
+        vision_config={
+            "backbone_config": hiera,
+            "backbone_channel_list": widths[::-1],
+            "fpn_hidden_size": 32,
+            "backbone_feature_sizes": [[side] * 2 for side in (112, 56, 28)],
+        },
+        prompt_encoder_config={"hidden_size": 32, "image_size": 448},
+        mask_decoder_config={
+            "hidden_size": 32,
+            "mlp_dim": 32,
+            "num_attention_heads": 2,
+            "iou_head_hidden_dim": 8,
+        },
+        initializer_range=0.2,
+    )
+    return transformers.Sam2Model(config).eval()
+
+
 class StockModels:
+    prompter = None
+
     def __init__(self, _settings=None):
         self.names = ("stand-in", "stand-in", "stand-in")
         self.detector, self.segmenter, self.namer = Detector(), Segmenter(), Namer()
+
+    @cached_property
+    def sam(self):
+        return Sam(Sam2(small_sam2()), best_device())
+
+    @cached_property
+    def matcher(self):
+        return BackboneMatcher(self.new_backbone(), best_device())
+
+    def new_backbone(self):
+        torch.manual_seed(0)
+        backbone = Backbone(width=8)
+        for layer in backbone.modules():
+            if isinstance(layer, torch.nn.Conv2d):
+                torch.nn.init.kaiming_normal_(layer.weight)
+        return backbone.folded()

@@ -239,7 +239,7 @@ def test_an_endpoint_is_set_tried_and_used(page, api):
         expect(page.get_by_role("button", name="crane (1 image)")).to_be_visible()
 
         page.get_by_role("link", name=re.compile(r"Review \d+ pairs")).click()
-        page.get_by_text("Most confident").click()
+        page.get_by_label("Order").select_option("confident")
         expect(page).to_have_url(re.compile("order=confident"))
         expect(page.get_by_text("Sentence: from seer")).to_be_visible()
         [image] = api.images(project)
@@ -250,7 +250,7 @@ def test_an_endpoint_is_set_tried_and_used(page, api):
         press(page, "Enter")
         expect(page.get_by_test_id("sentence")).not_to_have_text("the vague car")
         wait_for(lambda: api.images(project)[0]["flagged_pairs"])
-        page.get_by_text("Most doubtful").click()
+        page.get_by_label("Order").select_option("doubtful")
         expect(page.get_by_test_id("fix").locator("del")).to_have_text("vague")
         press(page, "y")
         saved(page)
@@ -261,3 +261,51 @@ def test_an_endpoint_is_set_tried_and_used(page, api):
         sentence_about(place_of(sheet.target(mended))),
         "A quay.",
     )
+
+
+def test_a_click_boxes_an_object_and_find_similar_its_look_alikes(page, api):
+    project = api.project()
+    labels = scenes.street_labels() | {"annotations": []}
+    api.upload(project, {"a.png": scenes.street(), "labels.json": labels})
+    [image] = wait_for(lambda: api.images(project, show="complete"))
+    wait_for(lambda: api.images(project)[0]["drafting"] == "done")
+    page.goto(f"{page.url}projects/1/images/{image['id']}")
+    expect(page.get_by_role("button", name="Complete: reopen")).to_be_visible()
+
+    press(page, "c", "p")
+    page.mouse.click(*on_screen(page, 126, 383))
+    expect(page.get_by_text("Boxes (1)")).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("the .*red car"))).to_be_visible()
+    press(page, "i")
+    expect(page.get_by_text("Selected 1 look-alike")).to_be_visible()
+    press(page, "a", "p")
+    drag(page, (630, 360), (725, 415))
+    expect(page.get_by_text("Boxes (3)")).to_be_visible()
+    saved(page)
+
+    sheet = api.sheet(image)
+    assert [sheet.at(b.cx, b.cy)["status"] for b, _ in scenes.STREET[:3]] == ["accepted"] * 3
+    assert sheet.at(680, 390)["box"]["w"] == pytest.approx(64, abs=3)
+
+
+def test_a_round_is_trained_promoted_downloaded_and_rolled_back(page, api):
+    project = api.project()
+    page.goto(f"{page.url}projects/1/training")
+    expect(page.get_by_text("mark 6 more images complete")).to_be_visible()
+    page.get_by_label("Time zone").select_option("Asia/Tokyo")
+    page.get_by_role("button", name="Save").click()
+    wait_for(lambda: api.get("/projects/1/training")["nightly"]["zone"] == "Asia/Tokyo")
+    api.upload(project, scenes.yards(8))
+
+    page.get_by_label("Minutes", exact=True).fill("0.1")
+    page.get_by_role("button", name="Train now").click()
+    expect(page.get_by_role("cell", name=re.compile("romoted: "))).to_be_visible(timeout=120_000)
+    expect(page.get_by_role("columnheader", name="AP")).to_be_visible()
+    if page.get_by_role("button", name="Promote").is_visible():
+        page.get_by_role("button", name="Promote").click()
+    expect(page.get_by_text("Drafts come from the generator, round 1")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert download.value.suggested_filename == "generator-round-1.zip"
+    page.get_by_role("button", name="Roll back").click()
+    expect(page.get_by_text("Drafts come from the stock models")).to_be_visible()

@@ -71,3 +71,24 @@ def test_help_imports_nothing_heavy():
         "import sys, rea.cli.main; print({'sqlalchemy', 'fastapi', 'numpy', 'pydantic'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_train_makes_a_model_that_run_can_name(rea, tmp_path):
+    for name, content in scenes.yards(8).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    (tmp_path / "new.png").write_bytes(scenes.street())
+    run = "run", tmp_path / "new.png", "--project", "Yards", "--out", tmp_path / "out.json", "--model"
+    rea("import", "Yards", tmp_path / "yard")
+    assert "has no generator yet" in rea(*run, "generator", status=1).stderr
+    assert "above 0" in rea("train", "Yards", "--minutes", "nan", status=1).stderr
+
+    assert "for the stock models" in rea("train", "Yards", "--model", "generator", "--minutes", 0.02).stdout
+
+    scores = {}
+    for model in ("generator", "stock"):
+        rea(*run, model)
+        scores[model] = {
+            row["score"] for row in json.loads((tmp_path / "out.json").read_text())["annotations"]
+        }
+    assert scores["stock"] == {0.97} != scores["generator"]

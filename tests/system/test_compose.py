@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from rea.runtime.roles import Role
 from tests.support import scenes, services
 from tests.support.server import REA, Command, Server
 
@@ -61,7 +62,7 @@ def test_its_commands_make_a_working_installation_on_postgres_and_redis(tmp_path
         server = running.enter_context(
             Server(command, tmp_path / "log", *arguments(defined["web"]["command"]))
         )
-        for name in ("interactive", "files", "batch", "language", "beat"):
+        for name in Role:
             running.enter_context(
                 services.running([REA, *arguments(defined[name]["command"])], env=command.environment)
             )

@@ -27,8 +27,10 @@ def run(role: Role, *, supervised: bool) -> None:
             # The schedule is in code, so beat needs no file, which a kill could corrupt.
             app.Beat(scheduler="celery.beat:Scheduler", quiet=True, redirect_stdouts=False).run()
             return
-        if role in {Role.BATCH, Role.LANGUAGE} and hasattr(os, "nice"):
-            os.nice(10)  # Models take every core, and a referee must not feel it.
+        if role in {Role.BATCH, Role.LANGUAGE, Role.TRAINING} and hasattr(os, "nice"):
+            os.nice(
+                19 if role == Role.TRAINING else 10
+            )  # Models take every core, and a referee must not feel it.
         # Celery scolds root for the sake of pickled messages. Ours are JSON.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         tasks.register(app, installation)

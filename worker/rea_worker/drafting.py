@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
@@ -21,7 +22,8 @@ from rea.jobs.runner import ClaimLost, Outcome, Run, Task
 from rea.jobs.tables import JobKind
 from rea.storage.files import Storage
 from rea.text import counted, digest
-from rea_worker.models.stock import StockModels
+from rea_worker.models.interfaces import Models
+from rea_worker.shelf import Shelf
 from rea_worker.workpiece import Workpiece
 lazy from rea_worker.pipeline.expand import expand, survey
 lazy from rea_worker.pipeline.propose import propose
@@ -32,9 +34,10 @@ _TURN_SECONDS = 30  # Then other projects' jobs get the worker.
 _CRASHES_PER_IMAGE = 3
 
 
-def draft_waiting(installation: Installation, models: StockModels, run: Run) -> Outcome:
+def draft_waiting(installation: Installation, shelf: Shelf, run: Run) -> Outcome:
     """The work of a draft job: the project's waiting images, oldest first."""
     done, crashes, problems = run.job.done, run.job.crashes, list[str]()
+    models = partial(shelf.in_use, run.job.project_id)
     deadline = time.monotonic() + _TURN_SECONDS
     waiting = select(Image.id).where(
         Image.project_id == run.job.project_id, Image.drafting == Drafting.WAITING
@@ -53,17 +56,18 @@ def draft_waiting(installation: Installation, models: StockModels, run: Run) -> 
         else:
             problems += _draft(run, installation.storage, models, image_id)
         with run.write() as session:
+            jobs.enqueue(session, JobKind.RANK, run.job.project_id, soon=False)
             if connection.current(session, installation.settings):
                 jobs.enqueue(session, JobKind.ENRICH, run.job.project_id)
         done, crashes = done + 1, 0
 
 
-def draft_images(task: Task, storage: Storage, models: StockModels, image_ids: Sequence[int]) -> list[str]:
+def draft_images(task: Task, storage: Storage, models: Models, image_ids: Sequence[int]) -> list[str]:
     """Gives a line for each image that failed."""
     problems = []
     for done, image_id in enumerate(image_ids):
         task.report("Drafting", done, len(image_ids))
-        problems += _draft(task, storage, models, image_id)
+        problems += _draft(task, storage, lambda: models, image_id)
     return problems
 
 
@@ -76,8 +80,7 @@ def describe_edited(storage: Storage, run: Run) -> Outcome:
     return Outcome()
 
 
-def _draft(task: Task, storage: Storage, models: StockModels, image_id: int) -> list[str]:
-    models.tell = task.report
+def _draft(task: Task, storage: Storage, models: Callable[[], Models], image_id: int) -> list[str]:
     try:
         _Steps(task, storage, image_id).run(models)
     except ClaimLost, Unavailable, SQLAlchemyError:
@@ -96,10 +99,10 @@ def _fail(task: Task, image_id: int, reason: str) -> str:
 
 
 class _Steps(Workpiece):
-    def run(self, models: StockModels) -> None:
-        """Goes round again if labels arrived, or the categories changed, while it worked."""
+    def run(self, in_use: Callable[[], Models]) -> None:
+        """Goes round again if labels arrived, or the categories or the model changed, while it worked."""
         while True:
-            inputs = self._inputs(self.sheet())
+            inputs, models = self._inputs(self.sheet()), in_use()
             self._expand(models)
             self._propose(models)
             sentences.measure(self.task, self.image_id, lambda: self.pixels)
@@ -108,7 +111,7 @@ class _Steps(Workpiece):
             self.take_a_look(models, also=[*draft.target_ids for draft in drafts])
             with self.task.write() as session:
                 sheet = Sheet.load(session, self.image_id, lock=True)
-                if self._inputs(sheet) == inputs:
+                if self._inputs(sheet) == inputs and in_use().names == models.names:
                     sentences.store(sheet, drafts)
                     sheet.image.drafting, sheet.image.drafting_error = Drafting.DONE, None
                     if sheet.image.proposed_with != DRAWN:
@@ -118,14 +121,14 @@ class _Steps(Workpiece):
     def _inputs(self, sheet: Sheet) -> object:
         return sheet.vocabulary.terms, sheet.image.label_keys, self.brief(sheet).is_oriented
 
-    def _expand(self, models: StockModels) -> None:
+    def _expand(self, models: Models) -> None:
         image = self.sheet().image
         if image.conditions is None:
-            conditions = expand(self.pixels, image.pitch, models.namer)
+            conditions, signature = expand(self.pixels, image.pitch, models.namer)
             with self.changing() as sheet:
-                sheet.image.conditions = conditions
+                sheet.image.conditions, sheet.image.signature = conditions, signature
 
-    def _propose(self, models: StockModels) -> None:
+    def _propose(self, models: Models) -> None:
         sheet = self.sheet()
         brief, terms = self.brief(sheet), sheet.vocabulary.terms
         words = [(key, term.noun.singular, term.labels) for key, term in terms.items()]
@@ -139,7 +142,7 @@ class _Steps(Workpiece):
             # What was complete was not looked for, so it is still to do if the image is reopened.
             sheet.image.proposed_with = recipe if len(brief.wanted) == len(terms) else None
 
-    def _survey(self, models: StockModels) -> None:
+    def _survey(self, models: Models) -> None:
         """Looks at the ground under the likely targets, so that their sentences can name it."""
         sheet = self.sheet()
         if sheet.image.patches is None and (drafts := sentences.plan(sheet)):

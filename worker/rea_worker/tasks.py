@@ -10,10 +10,11 @@ from rea.datasets.uploads import import_upload
 from rea.installation import Installation
 from rea.jobs import runner
 from rea.jobs.tables import JobKind
-from rea.review import calibration
+from rea.review import calibration, ranking
 from rea.runtime import upkeep
-from rea_worker import drafting, endpoint_jobs
+from rea_worker import assisting, drafting, endpoint_jobs, rounds
 from rea_worker.models.stock import StockModels
+from rea_worker.shelf import Shelf
 
 SWEEP = "sweep"
 
@@ -22,27 +23,37 @@ type Work = Callable[[runner.Run], runner.Outcome]
 
 
 def work_by_kind(installation: Installation, models: StockModels) -> dict[JobKind, Work]:
-    storage = installation.storage
+    storage, shelf = installation.storage, Shelf(installation, models)
     return {
         JobKind.IMPORT: partial(import_upload, storage),
-        JobKind.DRAFT: partial(drafting.draft_waiting, installation, models),
+        JobKind.DRAFT: partial(drafting.draft_waiting, installation, shelf),
         JobKind.DESCRIBE: partial(drafting.describe_edited, storage),
         JobKind.ENRICH: partial(endpoint_jobs.enrich_waiting, installation, models),
         JobKind.CHECK: partial(endpoint_jobs.check_edited, installation, models),
         JobKind.TRIAL: partial(endpoint_jobs.try_prompts, installation, models),
         JobKind.CALIBRATE: calibration.calibrate,
+        JobKind.RANK: ranking.rank,
+        JobKind.TRAIN: partial(rounds.train_waiting, installation, shelf),
+        JobKind.SEGMENT: partial(assisting.segment, storage, shelf),
+        JobKind.SIMILAR: partial(assisting.add_similar, storage, shelf),
     }
 
 
 def register(app: Celery, installation: Installation) -> None:
     lease = timedelta(seconds=installation.settings.job_lease_seconds)
 
+    models = StockModels(installation.settings)
+
+    def telling(work: Work, run: runner.Run) -> runner.Outcome:
+        models.tell = run.report
+        return work(run)
+
     def add(kind: JobKind, work: Work) -> None:
         @app.task(name=kind.value, shared=False)
         def run(job_id: int) -> None:
-            runner.run(installation.db, job_id, work, lease=lease)
+            runner.run(installation.db, job_id, partial(telling, work), lease=lease)
 
-    for kind, work in work_by_kind(installation, StockModels(installation.settings)).items():
+    for kind, work in work_by_kind(installation, models).items():
         add(kind, work)
 
     @app.task(name=SWEEP, shared=False)

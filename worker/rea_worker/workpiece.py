@@ -21,6 +21,7 @@ from rea.terms import Status
 from rea_worker.models.interfaces import Models
 lazy from rea_worker.pipeline import look
 lazy from rea_worker.pipeline.propose import Brief
+lazy from rea_worker.pipeline.windows import view_of
 
 
 @dataclass
@@ -72,14 +73,16 @@ class Workpiece:
         ]
         if not unnamed and not uncoloured:
             return
-        opinions = look.kinds(self.pixels, [region.box for region in unnamed], sheet.vocabulary, models.namer)
+        opinions = look.kinds(
+            view_of(self.pixels), [region.box for region in unnamed], sheet.vocabulary, models.namer
+        )
         looks = {
             region.id: Look(region.box, chances, {})
             for region, chances in zip(unnamed, opinions, strict=True)
         }
         for region in uncoloured:
             colours = look.colours(
-                self.pixels, region.box, sheet.vocabulary.nouns[region.category_id], models.namer
+                view_of(self.pixels), region.box, sheet.vocabulary.nouns[region.category_id], models.namer
             )
             earlier = looks.get(region.id) or region.look
             looks[region.id] = Look(region.box, earlier.categories if earlier else {}, colours)

@@ -141,6 +141,8 @@ def _write(sheet: Sheet, change: Change, by: User) -> None:
     row.presence = Presence.REMOVED if change.after is None else Presence.LIVE
     for field, value in (change.after or {}).items():
         setattr(row, field, value)
+    if isinstance(row, Region):
+        row.is_corrected = (row.box, row.category_id) != (row.source_box, row.source_category_id)
 
 
 def _bring_back(sheet: Sheet, row: Row) -> None:

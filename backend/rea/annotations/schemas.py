@@ -18,6 +18,12 @@ def _distinct(ids: list[UUID]) -> list[UUID]:
     return ids
 
 
+def _drawable(outline: Outline) -> Outline:
+    if not outline or min(map(len, outline)) < 3 or sum(map(len, outline)) > limits.OUTLINE_POINTS:
+        raise ValueError(f"must be rings of 3 points or more, with at most {limits.OUTLINE_POINTS:,} in all")
+    return outline
+
+
 @with_config(ConfigDict(extra="forbid"))
 class RegionFields(TypedDict, total=False):
     category_id: Id
@@ -25,6 +31,7 @@ class RegionFields(TypedDict, total=False):
     status: Status
     is_ignore: bool
     merged_into: UUID | None
+    outline: Annotated[Outline, AfterValidator(_drawable)] | None  # After the box, to which it belongs.
 
 
 @with_config(ConfigDict(extra="forbid"))

@@ -82,6 +82,8 @@ class Region(Annotation):
     source_box: Mapped[Box] = mapped_column(Json(Box))  # As first made.
     source_category_id: Mapped[int]  # Likewise. The category may since have been removed.
     source_outline: Mapped[Outline | None] = mapped_column(Json(Outline), deferred=True)
+    outline_box: Mapped[Box | None] = mapped_column(Json(Box))  # The one that it fits, if not the first.
+    is_corrected: Mapped[bool] = mapped_column(default=False)  # Its box or its category is not the first.
     paint: Mapped[Paint | None] = mapped_column(Json(Paint))
     last_look: Mapped[Look | None] = mapped_column(Json(Look))
 
@@ -96,7 +98,12 @@ class Region(Annotation):
     @property
     def outline(self) -> Outline | None:
         """Gone once the box has been corrected, and back if that is undone."""
-        return self.source_outline if self.box == self.source_box else None
+        return self.source_outline if self.box == (self.outline_box or self.source_box) else None
+
+    @outline.setter
+    def outline(self, outline: Outline | None) -> None:
+        """Set the box first."""
+        self.source_outline, self.outline_box = outline, self.box
 
     @property
     def colours(self) -> Colours | None:

@@ -13,6 +13,7 @@ from rea.annotations import routes as annotations
 from rea.api.dependencies import Db
 from rea.api.errors import handle_errors, problems
 from rea.api.guard import Guard
+from rea.assist import routes as assist
 from rea.config import bundled
 from rea.datasets import routes as datasets
 from rea.drafts import routes as drafts
@@ -24,6 +25,7 @@ from rea.jobs import routes as jobs
 from rea.projects import routes as projects
 from rea.review import routes as review
 from rea.terms import Output
+from rea.training import routes as training
 
 
 class Health(Output):
@@ -44,7 +46,20 @@ def create_api() -> FastAPI:
         responses=problems(Unauthenticated, Invalid, Unavailable),
     )
     api.get("/health", tags=["health"])(read_health)
-    for feature in (accounts, projects, images, annotations, review, drafts, endpoint, datasets, jobs):
+    features = (
+        accounts,
+        projects,
+        images,
+        annotations,
+        review,
+        assist,
+        drafts,
+        endpoint,
+        training,
+        datasets,
+        jobs,
+    )
+    for feature in features:
         api.include_router(feature.router)
     app = FastAPI(
         title="REA-Engine",

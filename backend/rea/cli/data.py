@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-lazy from rea.cli.terminal import checked_name, showing_progress
+from rea.errors import NotFound
+lazy from rea.cli.terminal import checked_name, project_named, showing_progress
 lazy from rea.datasets import exporting, importing
 lazy from rea.db.database import require
 lazy from rea.drafts import service as drafts
@@ -15,8 +16,11 @@ lazy from rea.installation import Installation
 lazy from rea.projects import service as projects
 lazy from rea.projects.tables import Project
 lazy from rea.terms import Status
+lazy from rea.training import service as training
+lazy from rea.training.tables import ModelKind, Round
 lazy from rea_worker import drafting, endpoint_jobs
 lazy from rea_worker.models.stock import StockModels
+lazy from rea_worker.shelf import Shelf
 
 commands = typer.Typer()
 
@@ -61,8 +65,7 @@ def export(
 ) -> None:
     """Write a project's accepted work."""
     with Installation.open() as installation:
-        with installation.db.read() as session:
-            project_id = projects.named(session, checked_name(project, "project")).id
+        project_id = project_named(installation, project)
         options = exporting.Options(include_proposed, complete_only, with_images)
         summary = exporting.export(installation.db, installation.storage, project_id, out, options)
     print(f"Wrote {out}: {summary}")
@@ -76,9 +79,10 @@ def run(
         str | None, typer.Option(help="Where to keep the work. By default, one for this folder.")
     ] = None,
     categories: Annotated[str, typer.Option(metavar="A,B,C", help="Added to the project's own.")] = "",
-    _model: Annotated[
-        Literal["stock"], typer.Option("--model", help="The model that proposes boxes.")
-    ] = "stock",
+    model: Annotated[
+        Literal["stock", "generator"] | None,
+        typer.Option(case_sensitive=False, help="The newest of this kind. By default, the one in use."),
+    ] = None,
 ) -> None:
     """Draft boxes and sentences for images, without a browser."""
     names = [checked_name(name, "category") for name in categories.split(",") if name.strip()]
@@ -86,11 +90,13 @@ def run(
     signature = hashlib.sha256(repr((images.resolve(), sorted(names))).encode()).hexdigest()[:8]
     with Installation.open() as installation, showing_progress(installation.db) as task:
         project_id = _project(installation, project or f"{images.resolve().name[:80]} {signature}", names)
+        stock = StockModels(installation.settings)
+        stock.tell = task.report
+        models = Shelf(installation, stock).of(_round(installation, project_id, model))
         options = importing.Options(labels=False, draft=False)
         report = importing.import_path(task, installation.storage, project_id, images, options)
         image_ids = set(report.image_ids.values())
         _tell_cost(installation, project_id, len(image_ids))
-        models = StockModels(installation.settings)
         failures = drafting.draft_images(task, installation.storage, models, sorted(image_ids))
         failures += endpoint_jobs.enrich_images(installation, models, task, project_id, sorted(image_ids))
         selection = exporting.Options(include_proposed=True, image_ids=image_ids)
@@ -108,6 +114,17 @@ def _project(installation: Installation, name: str, categories: Sequence[str] = 
         with drafts.following_changes(session, project):
             projects.ensure_categories(session, project, categories)
         return project.id
+
+
+def _round(installation: Installation, project_id: int, model: str | None) -> Round | None:
+    with installation.db.read() as session:
+        if model is None:
+            return training.in_use(session, project_id)
+        if model == "stock":
+            return None
+        if found := training.newest(session, project_id, ModelKind(model)):
+            return found
+    raise NotFound(f"This project has no {model} yet. Name one with --project, and run `rea train` on it.")
 
 
 def _tell_cost(installation: Installation, project_id: int, images: int) -> None:

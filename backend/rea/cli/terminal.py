@@ -11,6 +11,8 @@ from sqlalchemy.orm import Session
 
 from rea.db.database import Database
 from rea.errors import Invalid, explain
+from rea.installation import Installation
+from rea.projects import service as projects
 from rea.text import Name
 
 
@@ -19,6 +21,11 @@ def checked_name(text: str, what: str) -> str:
         return TypeAdapter[str](Name).validate_python(text)
     except ValidationError as error:
         raise Invalid(f"The {what}'s name will not do: {explain(error.errors())}.") from error
+
+
+def project_named(installation: Installation, name: str) -> int:
+    with installation.db.read() as session:
+        return projects.named(session, checked_name(name, "project")).id
 
 
 @dataclass(frozen=True)

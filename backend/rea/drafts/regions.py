@@ -26,13 +26,19 @@ def store(sheet: Sheet, proposal: Proposal) -> None:
             sheet.add(_region(found))
     sheet.replace(replaceable)
     sheet.image.weak = list(proposal.weak)
+    sheet.image.doubt = sum(1 - (r.score or 1) for r in proposal.regions) + sum(
+        w.score for w in proposal.weak
+    )
 
 
-def add(sheet: Sheet, found: Sequence[ProposedRegion]) -> None:
+def add(sheet: Sheet, found: Sequence[ProposedRegion]) -> list[Region]:
     """Beside the drafts that are there, and only where no region is or was. The sheet must be locked."""
     known = [region for region in sheet.regions.values() if region.presence != Presence.REPLACED]
-    for region in _unsettled(sheet, Proposal(found), known)[: max(limits.REGIONS_PER_IMAGE - len(known), 0)]:
-        sheet.add(_region(region))
+    room = max(limits.REGIONS_PER_IMAGE - len(known), 0)
+    added = [_region(region) for region in _unsettled(sheet, Proposal(found), known)[:room]]
+    for region in added:
+        sheet.add(region)
+    return added
 
 
 def _unsettled(sheet: Sheet, proposal: Proposal, settled: list[Region]) -> list[ProposedRegion]:

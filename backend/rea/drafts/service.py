@@ -53,7 +53,7 @@ def following_changes(session: Session, project: Project) -> Generator[None]:
 
 
 def follow_edit(sheet: Sheet, edit: Edit) -> None:
-    """Starts what the edit calls for in the background: new colours and words, a check, a calibration."""
+    """Starts what the edit calls for in the background: new colours and words, checks, a new order."""
 
     def is_plain(change: object) -> bool:
         if not isinstance(change, RegionChange | ExpressionChange) or not change.before or not change.after:
@@ -79,6 +79,8 @@ def follow_edit(sheet: Sheet, edit: Edit) -> None:
         jobs.enqueue(session, JobKind.CHECK, project_id, arguments, soon=is_typed)
     if sentences and not jobs.find_active(session, JobKind.CALIBRATE, project_id):
         jobs.enqueue(session, JobKind.CALIBRATE, project_id, soon=False)
+    if sheet.image.rank is not None and (sheet.image.is_complete or not sheet.image.open_pairs):
+        jobs.enqueue(session, JobKind.RANK, project_id, soon=False)
 
 
 def discard_category(session: Session, category: Category) -> None:

@@ -42,3 +42,13 @@ def overlaps(first: Sequence[Box], second: Sequence[Box], least: float) -> list[
     shared = shared_areas(a, b)
     iou = shared / ((a[:, 2:] - a[:, :2]).prod(axis=1) + (b[:, 2:] - b[:, :2]).prod(axis=1) - shared)
     return [(int(i[k]), int(j[k]), float(iou[k])) for k in np.argsort(-iou, kind="stable") if iou[k] >= least]
+
+
+def ious(a: Floats, b: Floats) -> Floats:  # (N, 4), (M, 4) -> (N, M)
+    """Of every pair, for short lists of bounds."""
+    shared = (
+        (np.minimum(a[:, None, 2:], b[:, 2:]) - np.maximum(a[:, None, :2], b[:, :2])).clip(min=0).prod(axis=2)
+    )
+    return np.asarray(
+        shared / ((a[:, None, 2:] - a[:, None, :2]).prod(2) + (b[:, 2:] - b[:, :2]).prod(1) - shared)
+    )

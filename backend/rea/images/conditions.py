@@ -15,3 +15,7 @@ class Conditions:
     scene: str | None = None
     light: str | None = None
     weather: str | None = None
+
+    @property
+    def is_top_down(self) -> bool:
+        return self.view is View.TOP_DOWN

@@ -1,5 +1,6 @@
 from typing import Annotated
 
+import pyvips
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from sqlalchemy import select
@@ -17,6 +18,10 @@ from rea.terms import Id
 router = APIRouter(tags=["images"], responses=problems(NotFound))
 
 _KEEP = frozendict({"Cache-Control": "private, max-age=31536000, immutable"})
+
+
+Edge = Annotated[int, Query(ge=-(10**7), le=10**7)]
+Side = Annotated[int, Query(ge=1, le=10**7)]
 
 
 class Jpeg(Response):
@@ -46,6 +51,16 @@ def read_thumbnail(image_id: Id, db: Db, storage: Files) -> Response:
 def read_tile(image_id: Id, level: Id, column: Id, row: Id, db: Db, storage: Files) -> Response:
     """Level 0 is the whole image in one tile. Each further level doubles, up to the full size."""
     return Jpeg(tiles.read_tile(storage, _sha256(db, image_id), level, column, row), headers=_KEEP)
+
+
+@router.get("/images/{image_id}/crop", response_class=Jpeg)
+def read_crop(image_id: Id, left: Edge, top: Edge, side: Side, db: Db, storage: Files) -> Response:
+    """A square part of the image, at 256 pixels."""
+    with db.read() as session:
+        image = require(session, Image, image_id)
+    window = left, top, left + side, top + side
+    pixels = tiles.read_window(storage, image.sha256, (image.width, image.height), window, 256)
+    return Jpeg(pyvips.Image.new_from_array(pixels, interpretation="srgb").jpegsave_buffer(Q=88))
 
 
 def _sha256(db: Database, image_id: int) -> str:

@@ -5,7 +5,7 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
-from rea.images.conditions import Conditions, View
+from rea.images.conditions import Conditions
 from rea.images.expansion import Expansion, Level
 from rea.language.scene import Patch, WeakDetection
 from rea.terms import Split
@@ -50,6 +50,7 @@ class Image(Base):
         Index(None, "project_id", "id"),
         Index(None, "project_id", "drafting", "id"),
         Index(None, "project_id", "enriching", "id"),
+        Index(None, "project_id", "rank"),
         Index(None, "project_id", "most_confident"),
         Index(None, "project_id", "least_confident"),
         FRESH_IDS,
@@ -81,6 +82,12 @@ class Image(Base):
     proposed_with: Mapped[str | None]  # The models and categories that the draft regions came from.
     weak: Mapped[list[WeakDetection]] = mapped_column(Json(list[WeakDetection]), default=list, deferred=True)
     patches: Mapped[list[Patch] | None] = mapped_column(Json(list[Patch]), deferred=True)
+    signature: Mapped[list[float] | None] = mapped_column(Json(list[float]), deferred=True)  # Of its look.
+    doubt: Mapped[float] = mapped_column(
+        default=0
+    )  # The mistakes that its drafts' scores lead one to expect.
+    rank: Mapped[int | None]  # Its place among the images that a model would learn most from.
+    held_out: Mapped[bool | None]  # From training, for validation. None until a round has needed to know.
 
     # What the endpoint has added. Without one, every image stays waiting.
     enriching: Mapped[Drafting] = mapped_column(default=Drafting.WAITING)
@@ -104,7 +111,7 @@ class Image(Base):
 
     @property
     def is_top_down(self) -> bool:
-        return self.conditions is not None and self.conditions.view is View.TOP_DOWN
+        return self.conditions is not None and self.conditions.is_top_down
 
     @property
     def thumbnail_url(self) -> str:

@@ -61,6 +61,7 @@ class Run:
     db: Database
     job: Job  # As it was when claimed.
     lease: timedelta
+    echo: Callable[[str, int | None, int | None], None] | None = None  # Also hears of its progress.
 
     @contextmanager
     def write(self) -> Generator[Session]:
@@ -79,6 +80,8 @@ class Run:
                 job.done, job.crashes = done, 0
             if total is not None:
                 job.total = total
+        if self.echo:
+            self.echo(message, done, total)
 
     def hold(self, session: Session) -> Job:
         job = session.get(Job, self.job.id, with_for_update=True, populate_existing=True)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from rea.db.columns import now
 from rea.db.database import require, upsert
 from rea.errors import Conflict
-from rea.jobs.tables import MINOR_KINDS, Job, JobKind, JobStatus
+from rea.jobs.tables import AWAITED_KINDS, MINOR_KINDS, Job, JobKind, JobStatus
 from rea.text import digest
 
 MOST_CRASHES = 5
@@ -102,7 +102,8 @@ def retry(session: Session, job_id: int) -> Job:
 
 def recent(session: Session, project_id: int) -> Sequence[Job]:
     """Newest first. The small jobs that follow edits are left out unless they failed."""
-    shown = or_(Job.kind.not_in(MINOR_KINDS), Job.status == JobStatus.FAILED) & (Job.kind != JobKind.TRIAL)
+    shown = or_(Job.kind.not_in(MINOR_KINDS), Job.status == JobStatus.FAILED)
+    shown &= Job.kind.not_in([JobKind.TRIAL, *AWAITED_KINDS])
     query = select(Job).where(Job.project_id == project_id, shown)
     latest = session.scalars(query.order_by(Job.active_key.is_(None), Job.id.desc()).limit(20))
     return sorted(latest, key=lambda job: -job.id)
@@ -118,11 +119,16 @@ def resend(session: Session) -> None:
     _recover(session, Job.status == JobStatus.QUEUED, crashed=False)
 
 
+def reclaim_silent(session: Session) -> None:
+    _recover(session, (Job.status == JobStatus.RUNNING) & (Job.due_at < now()), crashed=True)
+
+
 def sweep(session: Session) -> None:
     """Requeues jobs whose worker fell silent or whose message was lost, and forgets old ones."""
-    _recover(session, (Job.status == JobStatus.RUNNING) & (Job.due_at < now()), crashed=True)
+    reclaim_silent(session)
     _recover(session, (Job.status == JobStatus.QUEUED) & (Job.due_at < now()), crashed=False)
     minor = Job.kind.in_(MINOR_KINDS) & (Job.status == JobStatus.DONE)
+    minor |= Job.kind.in_(AWAITED_KINDS) & (Job.ended_at < now() - timedelta(minutes=1))
     session.execute(delete(Job).where(or_(minor, Job.ended_at < now() - timedelta(days=30))))
 
 

@@ -16,6 +16,7 @@ class Queue(StrEnum):
     FILES = auto()
     BATCH = auto()
     LANGUAGE = auto()  # It mostly waits for the endpoint.
+    TRAINING = auto()
 
 
 class JobKind(StrEnum):
@@ -26,6 +27,10 @@ class JobKind(StrEnum):
     CHECK = auto()
     TRIAL = auto()
     CALIBRATE = auto()
+    RANK = auto()
+    TRAIN = auto()
+    SEGMENT = auto()
+    SIMILAR = auto()
 
     @property
     def queue(self) -> Queue:
@@ -35,13 +40,18 @@ class JobKind(StrEnum):
 _QUEUES = {
     JobKind.IMPORT: Queue.FILES,
     JobKind.CALIBRATE: Queue.FILES,
+    JobKind.RANK: Queue.FILES,
+    JobKind.TRAIN: Queue.TRAINING,
+    JobKind.SEGMENT: Queue.INTERACTIVE,
+    JobKind.SIMILAR: Queue.INTERACTIVE,
     JobKind.DRAFT: Queue.BATCH,
     JobKind.DESCRIBE: Queue.INTERACTIVE,
     JobKind.ENRICH: Queue.LANGUAGE,
     JobKind.CHECK: Queue.LANGUAGE,
     JobKind.TRIAL: Queue.LANGUAGE,
 }
-MINOR_KINDS = (JobKind.DESCRIBE, JobKind.CHECK, JobKind.CALIBRATE)  # These follow edits, unasked.
+MINOR_KINDS = (JobKind.DESCRIBE, JobKind.CHECK, JobKind.CALIBRATE, JobKind.RANK)  # These follow edits.
+AWAITED_KINDS = (JobKind.SEGMENT, JobKind.SIMILAR)  # A request waits for their results.
 
 
 class JobStatus(StrEnum):

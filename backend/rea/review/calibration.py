@@ -13,7 +13,7 @@ lazy from sklearn.preprocessing import StandardScaler
 from rea.annotations.tables import Expression, Presence
 from rea.db.database import require
 from rea.images.tables import Flight, Image
-from rea.jobs.runner import Outcome, Run
+from rea.jobs.runner import Outcome, Run, Task
 from rea.language.confidence import Calibration, Evidence
 from rea.projects.tables import Project
 from rea.terms import Split, Status
@@ -39,11 +39,15 @@ def fit(evidence: Sequence[Evidence], accepted: Sequence[bool]) -> Calibration |
 
 def calibrate(run: Run) -> Outcome:
     """The work of the job that follows verdicts."""
-    project_id = run.job.project_id
+    refit(run, run.job.project_id, growth=_GROWTH)
+    return Outcome()
+
+
+def refit(run: Task, project_id: int, *, growth: float = 0) -> None:
     with run.db.read() as session:
         count = session.scalar(_judged(select(func.count(Expression.id)), project_id)) or 0
-        if count < max(FEWEST_VERDICTS, _GROWTH * require(session, Project, project_id).calibrated_on):
-            return Outcome()
+        if count < max(FEWEST_VERDICTS, growth * require(session, Project, project_id).calibrated_on):
+            return
         columns = select(Expression.evidence, Expression.status, Expression.text, Expression.source)
         rows = session.execute(
             _judged(columns, project_id).order_by(Expression.id.desc()).limit(_LATEST)
@@ -59,7 +63,6 @@ def calibrate(run: Run) -> Outcome:
         with run.write() as session:
             project = require(session, Project, project_id, lock=True)
             project.calibration = Calibration(found.weights, found.bias, count)
-    return Outcome()
 
 
 def _judged(query: Select[*tuple[Any, ...]], project_id: int) -> Select[*tuple[Any, ...]]:

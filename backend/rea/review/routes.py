@@ -23,14 +23,14 @@ class Neighbours(Output):
 def read_queue(
     project_id: Id,
     db: Db,
-    order: service.Order = service.Order.IMAGES,
+    order: service.Order = service.Order.USEFUL,
     after: Id = 0,
     limit: Annotated[int, Query(ge=1, le=500)] = 20,
 ) -> list[int]:
     """The ids of images with pairs that are proposed or flagged.
 
-    By `images`, those past `after` and then from the start. Otherwise by their most confident, or their most
-    doubtful, pair.
+    By `useful`, those that a model would learn most from. By `images`, those past `after` and then from the
+    start. Otherwise by their most confident, or their most doubtful, pair.
     """
     with db.read() as session:
         require(session, Project, project_id)

@@ -8,4 +8,5 @@ class Role(StrEnum):
     FILES = auto()
     BATCH = auto()
     LANGUAGE = auto()
+    TRAINING = auto()
     BEAT = auto()

@@ -32,9 +32,9 @@ class _Child(threading.Thread):
 
     def _run_once(self) -> None:
         # -P keeps the current folder off the import path. The child leaves when its input closes, so
-        # it cannot outlive a killed server; in its own session, Ctrl-C reaches it only through us.
+        # it cannot outlive a killed server; in its own group, Ctrl-C reaches it only through us.
         command = [sys.executable, "-P", "-m", "rea", "worker", self._role, "--supervised"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as process:
             while process.poll() is None and not self._stopping.wait(0.1):
                 pass
             crashed = process.poll() is not None

@@ -2,8 +2,10 @@
 
 from rea.accounts import service as accounts
 from rea.accounts import throttle
+from rea.db.columns import now
 from rea.installation import Installation
 from rea.jobs import service as jobs
+from rea.training import nightly
 
 SWEEP_SECONDS = 5
 
@@ -13,5 +15,7 @@ def sweep(installation: Installation) -> None:
         jobs.sweep(session)
         accounts.forget_expired(session)
         throttle.forget_old(session)
+    with installation.db.write() as session:
+        nightly.start_due(session, now())
     installation.broker.purge_delivered()
     installation.storage.clear_abandoned()

@@ -24,6 +24,10 @@ class Storage:
         return self.root / "thumbnails" / sha256[:2] / f"{sha256}.jpg"
 
     @property
+    def rounds(self) -> Path:
+        return self.root / "rounds"
+
+    @property
     def endpoint_key(self) -> Path:
         """In a file, so that no SQL error or database dump can show it."""
         return self.root / "endpoint-key"

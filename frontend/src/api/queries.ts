@@ -114,3 +114,9 @@ export const offersQuery = (id: number) =>
     queryKey: ["project", id, "offers"],
     queryFn: () => unwrap(api.GET("/api/projects/{project_id}/offers", { params: ofProject(id) })),
   });
+
+export const trainingQuery = (id: number) =>
+  queryOptions({
+    queryKey: ["project", id, "training"],
+    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/training", { params: ofProject(id) })),
+  });

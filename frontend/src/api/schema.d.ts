@@ -250,6 +250,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{image_id}/crop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Crop
+         * @description A square part of the image, at 256 pixels.
+         */
+        get: operations["read_crop"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images/{image_id}": {
         parameters: {
             query?: never;
@@ -321,8 +341,8 @@ export interface paths {
          * Read Queue
          * @description The ids of images with pairs that are proposed or flagged.
          *
-         *     By `images`, those past `after` and then from the start. Otherwise by their most confident, or their most
-         *     doubtful, pair.
+         *     By `useful`, those that a model would learn most from. By `images`, those past `after` and then from the
+         *     start. Otherwise by their most confident, or their most doubtful, pair.
          */
         get: operations["read_queue"];
         put?: never;
@@ -344,6 +364,46 @@ export interface paths {
         get: operations["read_neighbours"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{image_id}/segment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Segment
+         * @description The object that is pointed at, or null where there seems to be none. It changes nothing.
+         */
+        post: operations["segment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{image_id}/similar": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find Similar
+         * @description Adds drafts for the look-alikes of a box, where no region is or was.
+         */
+        post: operations["find_similar"];
         delete?: never;
         options?: never;
         head?: never;
@@ -564,6 +624,100 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/training": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Training */
+        get: operations["read_training"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/rounds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Round
+         * @description Trains now. Its progress is among the project's jobs, where it can be cancelled.
+         */
+        post: operations["start_round"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/model": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Choose Model
+         * @description Promotes a round, or rolls back to an earlier one. Untouched drafts are made again.
+         */
+        put: operations["choose_model"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/nightly": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set Nightly */
+        put: operations["set_nightly"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rounds/{round_id}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Round
+         * @description A zip of the weights, the snapshot and the scores.
+         */
+        get: operations["download_round"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/uploads/{upload_id}/files": {
         parameters: {
             query?: never;
@@ -739,6 +893,21 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /**
+         * Acceptance
+         * @description What referees made of one model's boxes.
+         */
+        Acceptance: {
+            /**
+             * Round Number
+             * @description 0 for the stock models.
+             */
+            round_number: number;
+            /** Judged */
+            judged: number;
+            /** Unchanged */
+            unchanged: number;
+        };
         /** Format: password */
         ApiKey: string;
         BaseUrl: string;
@@ -793,6 +962,34 @@ export interface components {
             /** Is Landmark */
             is_landmark: boolean;
         };
+        /** CategoryScore */
+        CategoryScore: {
+            /**
+             * Right
+             * @default 0
+             */
+            right: number;
+            /**
+             * Wrong
+             * @default 0
+             */
+            wrong: number;
+            /**
+             * Missed
+             * @default 0
+             */
+            missed: number;
+            /** Category Id */
+            category_id: number;
+            /** Average Precision */
+            average_precision: number;
+            /** Precision */
+            readonly precision: number;
+            /** Recall */
+            readonly recall: number;
+            /** F1 */
+            readonly f1: number;
+        };
         /**
          * CategoryUpdate
          * @description What is left out stays as it is, except that a new name brings new words and labels with it.
@@ -815,6 +1012,22 @@ export interface components {
          * @enum {string}
          */
         CheckedBy: "meaning" | "reader";
+        /** Choice */
+        Choice: {
+            /** @description Null for the stock models. */
+            round_id: components["schemas"]["Id"] | null;
+        };
+        /** Click */
+        Click: {
+            x: components["schemas"]["Coordinate"];
+            y: components["schemas"]["Coordinate"];
+            /**
+             * Is On
+             * @description False cuts this part away.
+             * @default true
+             */
+            is_on?: boolean;
+        };
         Concurrency: number;
         /** Conditions */
         Conditions: {
@@ -903,6 +1116,11 @@ export interface components {
             has_key: boolean;
             /** Is From Variables */
             is_from_variables: boolean;
+        };
+        /** Exemplar */
+        Exemplar: {
+            box: components["schemas"]["Box-Input"];
+            category_id: components["schemas"]["Id"];
         };
         /** ExpressionChange */
         ExpressionChange: {
@@ -1112,7 +1330,7 @@ export interface components {
          * JobKind
          * @enum {string}
          */
-        JobKind: "import" | "draft" | "describe" | "enrich" | "check" | "trial" | "calibrate";
+        JobKind: "import" | "draft" | "describe" | "enrich" | "check" | "trial" | "calibrate" | "rank" | "train" | "segment" | "similar";
         /** JobRead */
         JobRead: {
             /** Id */
@@ -1145,6 +1363,40 @@ export interface components {
         Length: number;
         /** @enum {string} */
         Level: "scene_text" | "objects_text" | "details_text";
+        /** LookAlikes */
+        LookAlikes: {
+            /**
+             * Region Ids
+             * @description The drafts that were added.
+             */
+            region_ids: string[];
+        };
+        /** LossPoint */
+        LossPoint: {
+            /** Seconds */
+            seconds: number;
+            /** Loss */
+            loss: number;
+        };
+        Minutes: number;
+        /**
+         * Miss
+         * @description A true object that the model did not show, or a box that it was wrongly sure of.
+         */
+        Miss: {
+            /** Image Id */
+            image_id: number;
+            /** Category Id */
+            category_id: number;
+            box: components["schemas"]["Box-Output"];
+            /** Is Invented */
+            is_invented: boolean;
+        };
+        /**
+         * ModelKind
+         * @enum {string}
+         */
+        ModelKind: "generator";
         ModelName: string;
         Name: string;
         /** Neighbours */
@@ -1153,6 +1405,42 @@ export interface components {
             previous: number | null;
             /** Next */
             next: number | null;
+        };
+        /** Nightly */
+        Nightly: {
+            /**
+             * Is On
+             * @default true
+             */
+            is_on?: boolean;
+            /**
+             * Time
+             * @default 02:00
+             */
+            time?: string;
+            /**
+             * Zone
+             * @description Null for the server's own.
+             */
+            zone?: string | null;
+            /** @default 20 */
+            minutes?: components["schemas"]["Minutes"];
+        };
+        /** NightlyRead */
+        NightlyRead: {
+            /** Is On */
+            is_on: boolean;
+            /** Time */
+            time: string;
+            /** Zone */
+            zone: string | null;
+            /** Minutes */
+            minutes: number;
+            /**
+             * Due At
+             * Format: date-time
+             */
+            due_at: string;
         };
         /**
          * Offer
@@ -1168,7 +1456,7 @@ export interface components {
          * Order
          * @enum {string}
          */
-        Order: "images" | "confident" | "doubtful";
+        Order: "useful" | "images" | "confident" | "doubtful";
         /**
          * Origin
          * @enum {string}
@@ -1179,6 +1467,16 @@ export interface components {
             components["schemas"]["Coordinate"]
         ][][];
         Passage: string;
+        /** Pointed */
+        Pointed: {
+            box: components["schemas"]["Box-Output"];
+            outline: components["schemas"]["Outline"] | null;
+            /**
+             * Category Id
+             * @description The likeliest, for a single click, where there is one.
+             */
+            category_id: number | null;
+        };
         /** Problem */
         Problem: {
             /** Detail */
@@ -1277,6 +1575,18 @@ export interface components {
             box_kind?: components["schemas"]["BoxKind"] | null;
         };
         /**
+         * Prompt
+         * @description One click finds an object. A box alone snaps tight. More clicks, with the box so far, reshape it.
+         */
+        Prompt: {
+            /**
+             * Clicks
+             * @default []
+             */
+            clicks?: components["schemas"]["Click"][];
+            box?: components["schemas"]["Box-Input"] | null;
+        };
+        /**
          * Prompts
          * @description What a project tells the endpoint. The product adds the facts, its rules and the reply's form.
          */
@@ -1346,6 +1656,7 @@ export interface components {
             is_ignore?: boolean;
             /** Merged Into */
             merged_into?: string | null;
+            outline?: components["schemas"]["Outline"] | null;
         };
         /** RegionFields */
         "RegionFields-Output": {
@@ -1356,6 +1667,7 @@ export interface components {
             is_ignore?: boolean;
             /** Merged Into */
             merged_into?: string | null;
+            outline?: components["schemas"]["Outline"] | null;
         };
         /** RegionRead */
         RegionRead: {
@@ -1384,6 +1696,83 @@ export interface components {
             /** Score */
             score: number | null;
             outline: components["schemas"]["Outline"] | null;
+        };
+        /** RoundCreate */
+        RoundCreate: {
+            /** @default generator */
+            model?: components["schemas"]["ModelKind"];
+            /** @default 20 */
+            minutes?: components["schemas"]["Minutes"];
+        };
+        /** RoundRead */
+        RoundRead: {
+            /** Id */
+            id: number;
+            /** Number */
+            number: number;
+            /** Name */
+            name: string;
+            /** Minutes */
+            minutes: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Ended At */
+            ended_at: string | null;
+            /** Train Images */
+            train_images: number;
+            /** Val Images */
+            val_images: number;
+            /** Losses */
+            losses: components["schemas"]["LossPoint"][];
+            scores: components["schemas"]["Scores"] | null;
+            /** Rival */
+            rival: string | null;
+            rival_scores: components["schemas"]["Scores"] | null;
+            /** Verdict */
+            verdict: string;
+            /** Is In Use */
+            is_in_use: boolean;
+            /**
+             * Replaced Id
+             * @description What a roll-back returns to. Null for the stock models.
+             */
+            replaced_id: number | null;
+        };
+        /** Scores */
+        Scores: {
+            /**
+             * Right
+             * @default 0
+             */
+            right: number;
+            /**
+             * Wrong
+             * @default 0
+             */
+            wrong: number;
+            /**
+             * Missed
+             * @default 0
+             */
+            missed: number;
+            /** Categories */
+            categories: components["schemas"]["CategoryScore"][];
+            /** Misses */
+            misses: components["schemas"]["Miss"][];
+            /**
+             * Is Guessing
+             * @description It finds objects, but names them no better than chance.
+             */
+            is_guessing: boolean;
+            /** Precision */
+            readonly precision: number;
+            /** Recall */
+            readonly recall: number;
+            /** F1 */
+            readonly f1: number;
         };
         Secret: string;
         Sentence: string;
@@ -1504,6 +1893,27 @@ export interface components {
             flagged_expressions_left_out: number;
         };
         Timeout: number;
+        /** TrainingRead */
+        TrainingRead: {
+            /**
+             * Rounds
+             * @description The latest, newest first, and the one in use.
+             */
+            rounds: components["schemas"]["RoundRead"][];
+            /**
+             * Shortage
+             * @description What is missing before a round can start.
+             */
+            shortage: string | null;
+            nightly: components["schemas"]["NightlyRead"];
+            /** Acceptance */
+            acceptance: components["schemas"]["Acceptance"][];
+            /**
+             * Has Settled
+             * @description More rounds have stopped helping.
+             */
+            has_settled: boolean;
+        };
         /** TrialCreate */
         TrialCreate: {
             image_id: components["schemas"]["Id"];
@@ -2647,6 +3057,68 @@ export interface operations {
             };
         };
     };
+    read_crop: {
+        parameters: {
+            query: {
+                left: number;
+                top: number;
+                side: number;
+            };
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     read_sheet: {
         parameters: {
             query?: never;
@@ -2936,6 +3408,130 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Neighbours"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    segment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Prompt"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pointed"] | null;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_similar: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Exemplar"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LookAlikes"];
                 };
             };
             /** @description Unauthorized */
@@ -3983,6 +4579,349 @@ export interface operations {
             };
             /** @description Forbidden */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_training: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrainingRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_round: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoundCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoundRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    choose_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Choice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_nightly: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Nightly"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NightlyRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_round: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                round_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
                 headers: {
                     [name: string]: unknown;
                 };

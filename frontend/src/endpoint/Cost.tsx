@@ -1,22 +1,16 @@
 import { Button, Group, NumberInput, Progress, Stack, Table, Text, Title } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, ofProject, queryClient, unwrap } from "../api/client";
-import { jobsQuery, refreshProject } from "../api/queries";
+import { api, ofProject, unwrap } from "../api/client";
 import type { Project, Usage } from "../api/types";
-import { counted } from "../words";
+import { useRequest } from "../api/useRequest";
+import { counted, figure } from "../words";
 
 const STEPS = { expand: "Expand", describe: "Describe", check: "Check" };
-const figure = (value: number) => value.toLocaleString("en");
 
 export function Cost({ project, usage, canSetCap }: { project: Project; usage: Usage; canSetCap: boolean }) {
   const [cap, setCap] = useState<number | string>(usage.token_cap);
   const params = ofProject(project.id);
-  const { mutate: request } = useMutation({
-    mutationFn: (send: () => Promise<unknown>) => send(),
-    onSuccess: () =>
-      Promise.all([refreshProject(project.id), queryClient.invalidateQueries(jobsQuery(project.id))]),
-  });
+  const request = useRequest(project.id);
   const estimate = (images: number) =>
     `${counted(images, "image")}, about ${counted(images * usage.tokens_per_image, "token")}`;
   return (

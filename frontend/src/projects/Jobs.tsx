@@ -5,6 +5,7 @@ import { type ReactNode, useEffect } from "react";
 import { api, ofProject, queryClient, unwrap } from "../api/client";
 import { isActive, jobsQuery, refreshProject } from "../api/queries";
 import type { Job, Project } from "../api/types";
+import { clock, figure } from "../words";
 import { dismissUpload, useUploads } from "./uploads";
 
 const TITLES: Record<Job["kind"], string> = {
@@ -15,6 +16,10 @@ const TITLES: Record<Job["kind"], string> = {
   check: "Checking",
   trial: "Trial",
   calibrate: "Calibrating",
+  rank: "Ordering",
+  train: "Training",
+  segment: "Click",
+  similar: "Find similar",
 };
 
 /** What is under way in a project, and what has ended in a way that its owner should see. */
@@ -75,7 +80,9 @@ function JobTask({ job, onDismiss }: { job: Job; onDismiss: () => void }) {
         : unwrap(api.POST(`/api/jobs/{job_id}/${action}`, { params: { path: { job_id: job.id } } })),
     onSuccess: () => queryClient.invalidateQueries(jobsQuery(job.project_id)),
   });
-  const count = job.total ? `${job.done.toLocaleString("en")} of ${job.total.toLocaleString("en")}` : "";
+  const count = job.total
+    ? [job.done, job.total].map(job.kind === "train" ? clock : figure).join(" of ")
+    : "";
   const step = job.status === "queued" ? "Waiting for a worker" : job.message;
   const isPaused = job.status === "paused";
   const action = isActive(job) ? "cancel" : isPaused ? "resume" : job.status !== "done" && "retry";

@@ -1,5 +1,5 @@
 import { Alert, Button, Group, Stack, Text, Title } from "@mantine/core";
-import { IconDownload, IconMessage, IconSettings } from "@tabler/icons-react";
+import { IconChartLine, IconDownload, IconMessage, IconSettings } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { useState } from "react";
@@ -55,6 +55,15 @@ function Overview({ project }: { project: Project }) {
             )}
           >
             Language model
+          </Button>
+          <Button
+            variant="default"
+            leftSection={<IconChartLine size={16} />}
+            renderRoot={(props) => (
+              <Link to="/projects/$projectId/training" params={{ projectId: project.id }} {...props} />
+            )}
+          >
+            Training
           </Button>
           <AddImagesMenu projectId={project.id} />
           <Button

@@ -11,21 +11,16 @@ import {
   type TextInputProps,
 } from "@mantine/core";
 import { IconTrash } from "@tabler/icons-react";
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, ofProject, queryClient, unwrap } from "../api/client";
-import { jobsQuery, refreshProject } from "../api/queries";
+import { api, ofProject, unwrap } from "../api/client";
 import type { Category, CategoryUpdate, Project } from "../api/types";
+import { useRequest } from "../api/useRequest";
 import { BoxKindField } from "./BoxKindField";
 
 type Save = (request: () => Promise<unknown>) => void;
 
 export function SettingsDialog({ project, onClose }: { project: Project; onClose: () => void }) {
-  const { mutate: save } = useMutation({
-    mutationFn: (request: () => Promise<unknown>) => request(),
-    onSettled: () =>
-      Promise.all([refreshProject(project.id), queryClient.invalidateQueries(jobsQuery(project.id))]),
-  });
+  const save = useRequest(project.id);
   const params = ofProject(project.id);
   const update = (body: Partial<Pick<Project, "name" | "box_kind">>) =>
     save(() => unwrap(api.PATCH("/api/projects/{project_id}", { params, body })));

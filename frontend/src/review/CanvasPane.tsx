@@ -12,14 +12,16 @@ export function CanvasPane({ bench }: { bench: Bench }) {
     bench;
   const element = useRef<HTMLDivElement>(null);
   const pick = useEffectEvent(bench.pick);
-  const draw = useEffectEvent(bench.addBox);
+  const draw = useEffectEvent(mode === "point" ? bench.assist.rough : bench.addBox);
+  const point = useEffectEvent(bench.assist.point);
+  const rest = useEffectEvent(bench.assist.rest);
   const reshape = useEffectEvent((id: string, box: Box) => {
     const region = sheet.regions.find((region) => region.id === id);
     if (region) bench.edit(moveBox(region, box));
   });
 
   useLayoutEffect(() => {
-    const made = new ImageCanvas(element.current as HTMLElement, { pick, draw, reshape });
+    const made = new ImageCanvas(element.current as HTMLElement, { pick, draw, reshape, point, rest });
     setCanvas(made);
     return () => made.destroy();
   }, [setCanvas]);
@@ -32,15 +34,17 @@ export function CanvasPane({ bench }: { bench: Bench }) {
   useLayoutEffect(() => canvas?.setShapes(shapes, { canTurn }), [canvas, shapes, canTurn]);
   useLayoutEffect(() => canvas?.setMode(mode), [canvas, mode]);
 
-  const hint =
-    mode === "draw"
-      ? `Drag to draw: ${bench.drawnCategory?.name}`
-      : areBoxesHidden && "Boxes are hidden: H shows them";
+  const hints = {
+    draw: `Drag to draw: ${bench.drawnCategory?.name}`,
+    point: "Click an object, or drag a rough box. Shift-click adds to it, right-click cuts away",
+    select: areBoxesHidden && "Boxes are hidden: H shows them",
+  };
+  const hint = bench.assist.isWaiting ? "Looking…" : hints[mode];
   return (
     <div className="canvas">
       <div className="map" ref={element} role="img" aria-label={sheet.image.name} />
       {hint && (
-        <Badge pos="absolute" top={12} left={12} size="lg" tt="none">
+        <Badge pos="absolute" top={12} left={12} size="lg" tt="none" style={{ pointerEvents: "none" }}>
           {hint}
         </Badge>
       )}

@@ -90,9 +90,11 @@ function ImageBench({ project, sheet, neighbours }: Props) {
       sideWidth="clamp(300px, 24vw, 480px)"
       buttons={
         <>
-          {[...names, ...(["category", "merge", "draw", "acceptRest"] as const)].map((name) => (
-            <CommandButton key={name} bench={bench} name={name} />
-          ))}
+          {[...names, ...(["category", "merge", "draw", "point", "similar", "acceptRest"] as const)].map(
+            (name) => (
+              <CommandButton key={name} bench={bench} name={name} />
+            ),
+          )}
           <CommandButton
             bench={bench}
             name="complete"

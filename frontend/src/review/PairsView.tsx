@@ -1,4 +1,4 @@
-import { Button, Group, Progress, SegmentedControl, Stack, Text } from "@mantine/core";
+import { Button, Group, NativeSelect, Progress, Stack, Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
@@ -23,16 +23,17 @@ import { usePairQueue } from "./usePairQueue";
 import { Workbench } from "./Workbench";
 
 const ORDERS: { value: Order; label: string }[] = [
-  { value: "images", label: "Image by image" },
-  { value: "confident", label: "Most confident" },
-  { value: "doubtful", label: "Most doubtful" },
+  { value: "useful", label: "Most to learn from first" },
+  { value: "images", label: "In the order of import" },
+  { value: "confident", label: "Most confident first" },
+  { value: "doubtful", label: "Most doubtful first" },
 ];
 
 type Queue = ReturnType<typeof usePairQueue>;
 
 export function PairsView() {
   const { projectId } = useParams({ from: "/app/projects/$projectId/pairs" });
-  const { image, order = "images" } = useSearch({ from: "/app/projects/$projectId/pairs" });
+  const { image, order = "useful" } = useSearch({ from: "/app/projects/$projectId/pairs" });
   const { data: project, error } = useQuery(projectQuery(projectId));
   const queue = usePairQueue(projectId, order, image);
   if (project && queue.current) return <PairBench project={project} queue={queue} {...queue.current} />;
@@ -85,9 +86,11 @@ function PairBench({ project, queue, sheet, expression }: Props) {
       buttons={
         <>
           <CommandButton bench={bench} name="accept" variant="filled" />
-          {(["reject", "noObject", "editText", "category", "merge", "draw", "next"] as const).map((name) => (
-            <CommandButton key={name} bench={bench} name={name} />
-          ))}
+          {(["reject", "noObject", "editText", "category", "merge", "draw", "point", "next"] as const).map(
+            (name) => (
+              <CommandButton key={name} bench={bench} name={name} />
+            ),
+          )}
         </>
       }
     >
@@ -105,12 +108,15 @@ function PairBench({ project, queue, sheet, expression }: Props) {
           size="sm"
           aria-label="Judged on this image"
         />
-        <SegmentedControl
+        <NativeSelect
           size="xs"
           aria-label="Order"
           data={ORDERS}
           value={queue.order}
-          onChange={(order) => navigate({ search: { order }, replace: true }).then(queue.restart)}
+          onChange={({ currentTarget }) => {
+            currentTarget.blur(); // Else it would take the next keys.
+            navigate({ search: { order: currentTarget.value as Order }, replace: true }).then(queue.restart);
+          }}
         />
         {expression.confidence !== null && (
           <Text size="sm">

@@ -2,7 +2,7 @@ import { Box, Tabs, Text, UnstyledButton } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import type { MouseEvent, ReactNode } from "react";
 import { historyQuery } from "../api/queries";
-import type { Expression, Region, Sheet } from "../api/types";
+import type { Change, Expression, Region, Sheet } from "../api/types";
 import { describeChange } from "./edits/describe";
 import { stands } from "./edits/gestures";
 import { ImageFacts } from "./ImageFacts";
@@ -124,7 +124,7 @@ function History({ bench: { sheet, project } }: { bench: Bench }) {
   if (edits?.length === 0) return <Heading>Nobody has edited this image yet.</Heading>;
   return edits?.map(({ id, author_name, created_at, changes }) => {
     const lines = Object.entries(
-      Object.groupBy(changes, (change) => describeChange(change, project.categories)),
+      Object.groupBy(changes, (change) => describeChange(change as Change, project.categories)),
     );
     return (
       <Box key={id} px="sm" pt="sm">

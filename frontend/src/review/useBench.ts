@@ -3,12 +3,13 @@
 import { useNavigate } from "@tanstack/react-router";
 import { useMemo, useState } from "react";
 import { complain } from "../api/client";
-import type { Box, Expression, Project, Sheet } from "../api/types";
+import type { Box, Expression, Pointed, Project, Sheet } from "../api/types";
 import { type Bounds, boundsOf } from "./canvas/boxes";
 import type { ImageCanvas, Mode } from "./canvas/ImageCanvas";
 import type { Changes } from "./edits/changes";
 import * as gestures from "./edits/gestures";
 import * as history from "./edits/history";
+import { useAssist } from "./useAssist";
 
 export type Dialog = "edit" | "add" | "category" | "help";
 
@@ -66,6 +67,15 @@ export function useBench(setting: Setting) {
     });
   const revisit = (step: history.Step | undefined, isUndone: boolean) =>
     step && setting.revisit(step, { isUndone });
+  const add = (box: Box, found?: Pointed) => {
+    const categoryId = found?.category_id ?? drawnCategory?.id;
+    if (!categoryId) return void complain("This project has no categories. Add one in its settings.");
+    const change = gestures.draw(box, categoryId, found?.outline);
+    edit([change]);
+    select([change.id]);
+    return change.id;
+  };
+  const assist = useAssist({ sheet, selection, canvas, edit, select, add });
 
   return {
     ...setting,
@@ -92,12 +102,10 @@ export function useBench(setting: Setting) {
     undo: () => revisit(history.undo(project.id), true),
     redo: () => revisit(history.redo(project.id), false),
 
+    assist,
     addBox(box: Box) {
       setMode("select");
-      if (!drawnCategory) return complain("This project has no categories. Add one in its settings.");
-      const change = gestures.draw(box, drawnCategory.id);
-      edit([change]);
-      select([change.id]);
+      add(box);
     },
     /** While drawing it is the next box's category; otherwise also the selection's. */
     chooseCategory(id: number) {

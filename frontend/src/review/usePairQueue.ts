@@ -41,10 +41,11 @@ export function usePairQueue(projectId: number, order: Order, firstImageId?: num
     sheets.includes(undefined) ? sheets.indexOf(undefined) : undefined,
   ) as Sheet[];
   const pairs = loaded.flatMap((sheet) => openOn(sheet).map((expression) => ({ sheet, expression })));
-  if (order !== "images") pairs.sort((a, b) => (order === "doubtful" ? 1 : -1) * (chance(a) - chance(b)));
+  const isByConfidence = order === "confident" || order === "doubtful";
+  if (isByConfidence) pairs.sort((a, b) => (order === "doubtful" ? 1 : -1) * (chance(a) - chance(b)));
   // Until the server has said which images come first in a new order, the best of those at hand would be wrong.
   const isReordering =
-    !place && (queue.isPlaceholderData || loaded.length < sheets.length) && order !== "images";
+    !place && (queue.isPlaceholderData || (loaded.length < sheets.length && isByConfidence));
   const current = pinned(loaded[0], place, shown.current) ?? (isReordering ? undefined : pairs[0]);
 
   // Once shown, a pair stays until the referee moves on, whatever else the server sends.

@@ -1,19 +1,18 @@
 """Any `transformers` object detector, with fixed labels or zero-shot."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
-from torch import nn
 from torchvision.ops import box_convert
 from transformers import AutoConfig, AutoImageProcessor, AutoModelForObjectDetection, pipeline
 from transformers.models.auto.modeling_auto import MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING_NAMES
 
 from rea.language.colour import Pixels
 from rea_worker.models.device import Device
+from rea_worker.models.folding import fold_batch_norms
 from rea_worker.models.interfaces import Detections, Detector
 
 _SHORT_SIDE, _LONG_SIDE = 768, 1333
@@ -35,7 +34,7 @@ class FixedDetector:
                 folder, size={"shortest_edge": _SHORT_SIDE, "longest_edge": _LONG_SIDE}
             )
         model = AutoModelForObjectDetection.from_pretrained(folder, use_safetensors=True).eval()
-        _fold_batch_norms(model)
+        fold_batch_norms(model)
         if head := getattr(model, "bbox_predictor", None):
             # In bfloat16 a centre moves in steps of 2 px or more, which is much of a pedestrian.
             head.forward = torch.autocast(device.place.type, enabled=False)(head.float().forward)
@@ -77,20 +76,3 @@ class ZeroShotDetector:
             # These models are sure at 0.35 where DETR is at 0.8, so their odds are scaled to match.
             scores[row, prompts.index(one["label"])] = 7.5 * one["score"] / (1 + 6.5 * one["score"])
         return Detections(bounds.reshape(-1, 4), scores, scores.max(axis=1, initial=0))
-
-
-def _fold_batch_norms(model: nn.Module) -> None:
-    """Frozen batch norms run as two float32 passes over every feature map: 40% of DETR's time on a CPU."""
-    for parent in model.modules():
-        for (_, conv), (name, norm) in pairwise(list(parent.named_children())):
-            if isinstance(conv, nn.Conv2d) and type(norm).__name__.endswith("FrozenBatchNorm2d"):
-                buffers = dict(norm.named_buffers())
-                statistics = (
-                    buffers["running_mean"],
-                    buffers["running_var"],
-                    1e-5,
-                    buffers["weight"],
-                    buffers["bias"],
-                )
-                conv.weight, conv.bias = nn.utils.fuse_conv_bn_weights(conv.weight, conv.bias, *statistics)
-                setattr(parent, name, nn.Identity())

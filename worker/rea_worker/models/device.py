@@ -1,6 +1,7 @@
 """The one place where device and precision are chosen."""
 
 import ctypes
+import gc
 import platform
 from collections.abc import Generator
 from contextlib import contextmanager
@@ -8,6 +9,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import torch
+from torch import Tensor, nn
+
+from rea.language.colour import Pixels
 
 
 @dataclass(frozen=True)
@@ -15,10 +19,18 @@ class Device:
     place: torch.device
     dtype: torch.dtype  # bfloat16 only where the hardware has it: elsewhere it is emulated, slowly.
 
+    def hold[Module: nn.Module](self, module: Module) -> Module:
+        return module.to(self.place, memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+
+    def pictures(self, batch: Pixels) -> Tensor:  # (B, H, W, 3) -> (B, 3, H, W), channels last in memory
+        return torch.from_numpy(batch.copy()).to(self.place).permute(0, 3, 1, 2).float()
+
+    def mixed_precision(self) -> torch.autocast:
+        return torch.autocast(self.place.type, torch.bfloat16, enabled=self.dtype != torch.float32)
+
     @contextmanager
     def inference(self) -> Generator[None]:
-        is_mixed = self.dtype != torch.float32
-        with torch.inference_mode(), torch.autocast(self.place.type, torch.bfloat16, enabled=is_mixed):
+        with torch.inference_mode(), self.mixed_precision():
             yield
 
 
@@ -32,6 +44,14 @@ def best_device() -> Device:
         place, has_bf16 = "cpu", torch.cpu._is_avx512_bf16_supported()
         _keep_freed_memory()
     return Device(torch.device(place), torch.bfloat16 if has_bf16 else torch.float32)
+
+
+def release_memory() -> None:
+    """After training, whose worker then idles for a day."""
+    gc.collect()
+    torch.cuda.empty_cache()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _keep_freed_memory() -> None:

@@ -19,12 +19,12 @@ _SUFFIXES, _CONFIG = (".json", ".safetensors", ".model", ".txt"), "config.json"
 
 def fetch(name: str, *, variable: str, tell: Callable[[str], None]) -> Path:
     """`variable` is the setting that holds `name`. `tell` hears of progress, and may raise to give up."""
-    if (folder := Path(name).expanduser()).is_dir():
-        return folder
+    if (path := Path(name).expanduser()).exists():
+        return path
     try:
         return _cached(name) or _download(name, tell)
     except HFValidationError as error:
-        raise Unavailable(f"{variable} is {name}, which is neither a folder nor a model's name.") from error
+        raise Unavailable(f"{variable} is {name}, which is neither a path nor a model's name.") from error
     except _DownloadFailed as failure:
         raise Unavailable(
             f"Could not download the model {name} ({failure}). Check that huggingface.co can be reached, "

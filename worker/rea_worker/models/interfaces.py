@@ -1,12 +1,14 @@
 """What the pipeline asks of its models. Importing this loads none of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from enum import IntEnum
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rea.geometry.box import Box
 from rea.geometry.overlap import Floats
 from rea.language.colour import Pixels
 
@@ -20,6 +22,13 @@ class Detections:
     objectness: Floats  # (N,): the score of its best label, asked for or not
 
 
+@dataclass(frozen=True, slots=True)
+class Found:
+    category_id: int
+    box: Box
+    score: float
+
+
 class Detector(Protocol):
     @property
     def labels(self) -> Sequence[str] | None:
@@ -28,10 +37,48 @@ class Detector(Protocol):
     def detect(self, pixels: Pixels, labels: Sequence[str]) -> Detections: ...
 
 
+class Prompter(Protocol):
+    """A project's own detector."""
+
+    name: str
+    scale: float  # It works on images resized by this.
+    reach: int  # The side, at that scale, of a picture that holds all but its largest objects.
+    thresholds: dict[int, float]  # For each category that it knows, the score from which a box is shown.
+
+    def find(self, pixels: Pixels, checkpoint: Callable[[], None]) -> list[Found]:
+        """On a whole image: best first, down to the faintest."""
+
+    def glance(self, pixels: Pixels) -> list[Found]:
+        """On a small picture that is at its scale already, with nothing suppressed."""
+
+
+class Matcher(Protocol):
+    stride: int
+
+    def features(self, pixels: Pixels, pool: Sequence[int]) -> NDArray[np.float32]:
+        """A map (h, w, D) in which look-alikes have like vectors, averaged over `pool` rows and columns."""
+
+
+class Role(IntEnum):
+    """Of a point in a prompt."""
+
+    OFF = 0
+    ON = 1
+    TOP_LEFT = 2
+    BOTTOM_RIGHT = 3
+
+
 class Segmenter(Protocol):
+    """It takes square pictures, and gives masks of their size."""
+
     @property
     def size(self) -> int:
-        """The side of the square pictures that it takes, and of the masks that it gives."""
+        """The side that suits it. Half and double will do too."""
+
+    def tuned(self, weights: Mapping[str, Any]) -> Segmenter: ...
+
+    def prompted(self, pixels: Pixels, points: Floats, roles: Sequence[Role]) -> tuple[Masks, Floats]:
+        """The masks that one prompt could mean, and how good each is."""
 
     def in_boxes(self, pixels: Pixels, bounds: Floats) -> Masks:
         """One mask for each box."""
@@ -49,11 +96,18 @@ class Models(Protocol):
     """Each is loaded when it is first asked for."""
 
     @property
-    def names(self) -> tuple[str, str, str]:
-        """Those of the detector, the segmenter and the namer."""
+    def names(self) -> tuple[str, ...]:
+        """Those of the detector, the segmenter and the namer, and then of any trained weights."""
 
     @property
     def detector(self) -> Detector: ...
+
+    @property
+    def prompter(self) -> Prompter | None:
+        """None where nothing has been trained."""
+
+    @property
+    def matcher(self) -> Matcher: ...
 
     @property
     def segmenter(self) -> Segmenter: ...

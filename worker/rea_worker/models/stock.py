@@ -3,23 +3,28 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from pickle import UnpicklingError
 
 # Importing torch takes seconds and hundreds of megabytes, so only a process that needs a model does it.
 lazy from transformers.utils import logging as transformers_logging
 
 from rea.config import Settings
 from rea.errors import Unavailable
-from rea_worker.models.interfaces import Detector, Namer, Segmenter
+from rea_worker.models.interfaces import Detector, Matcher, Namer, Segmenter
+lazy from rea_worker.models.backbone import Backbone, BackboneMatcher
 lazy from rea_worker.models.detector import load_detector
 lazy from rea_worker.models.device import Device, best_device
 lazy from rea_worker.models.hub import fetch
-lazy from rea_worker.models.sam import Sam
+lazy from rea_worker.models.sam.predictor import Sam
 lazy from rea_worker.models.siglip import Siglip
 
 
 class StockModels:
+    prompter = None
+
     def __init__(self, settings: Settings) -> None:
         self.names = settings.detector, settings.segmenter, settings.namer
+        self._backbone = settings.backbone
         self.tell: Callable[[str], None] = lambda _message: None  # Hears of downloads and loading.
 
     @cached_property
@@ -27,8 +32,19 @@ class StockModels:
         return self._load(load_detector, self.names[0], "REA_DETECTOR")
 
     @cached_property
+    def sam(self) -> Sam:
+        return self._load(Sam.load, self.names[1], "REA_SEGMENTER")
+
+    @property
     def segmenter(self) -> Segmenter:
-        return self._load(Sam, self.names[1], "REA_SEGMENTER")
+        return self.sam
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return BackboneMatcher(self.new_backbone(), best_device())
+
+    def new_backbone(self) -> Backbone:
+        return self._load(lambda folder, _: Backbone.load(folder), self._backbone, "REA_BACKBONE")
 
     @cached_property
     def namer(self) -> Namer:
@@ -41,7 +57,7 @@ class StockModels:
         transformers_logging.disable_progress_bar()
         try:
             return load(folder, best_device())
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError, RuntimeError, UnpicklingError) as error:
             raise Unavailable(
                 f"The model in {folder}, which {variable} names, does not load: {error}"
             ) from error

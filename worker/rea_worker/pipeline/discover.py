@@ -12,7 +12,7 @@ from rea.language.vocabulary import Vocabulary
 from rea_worker.models.interfaces import Namer, Segmenter
 from rea_worker.pipeline import look
 from rea_worker.pipeline.outline import enclosing, trace
-from rea_worker.pipeline.windows import Window, scaled, tiles
+from rea_worker.pipeline.windows import Window, scaled, tiles, view_of
 
 _WINDOW, _POINTS = 720, 10  # A window's side in pixels, and the prompts along it.
 _NAMED_PER_WINDOW = 12
@@ -48,7 +48,7 @@ def discover(
     boxes = _distinct([(box, score) for box, score in candidates if box.size >= look.SMALLEST])
     boxes = boxes[: _NAMED_PER_WINDOW * len(windows)]
     found = []
-    for box, chances in zip(boxes, look.kinds(pixels, boxes, vocabulary, namer), strict=True):
+    for box, chances in zip(boxes, look.kinds(view_of(pixels), boxes, vocabulary, namer), strict=True):
         category_id, score = max(chances.items(), key=lambda pair: pair[1], default=(0, 0))
         if category_id in wanted and score >= _FAINTEST:
             found.append(Discovery(box, category_id, score))

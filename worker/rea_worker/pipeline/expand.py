@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from rea.geometry.box import Box
 from rea.geometry.overlap import Floats
 from rea.images.conditions import Conditions, View
@@ -87,19 +89,20 @@ _NOT_GROUND = [
 ]
 
 
-def expand(pixels: Pixels, pitch: float | None, namer: Namer) -> Conditions:
-    """The camera's own word on its angle beats the model's."""
+def expand(pixels: Pixels, pitch: float | None, namer: Namer) -> tuple[Conditions, list[float]]:
+    """With a signature, in which like images lie close. The camera's word on its angle beats the model's."""
     step = max(1, min(pixels.shape[:2]) // 900)
     questions = _options(_VIEWS), _options(_SCENES), _options(_LIGHTS), _options(_WEATHERS)
     views, scenes, lights, weathers = namer.choose([pixels[::step, ::step]], *questions)
     by_camera = None if pitch is None else View.TOP_DOWN if pitch <= _STRAIGHT_DOWN else View.OBLIQUE
     light = _answer(_LIGHTS, lights[0])
-    return Conditions(
+    conditions = Conditions(
         view=by_camera or _answer(_VIEWS, views[0]),
         scene=_answer(_SCENES, scenes[0]),
         light=light,
         weather=_answer(_WEATHERS, weathers[0]) if light == "day" else None,
     )
+    return conditions, np.sqrt(np.hstack([views, scenes, lights, weathers])[0]).round(3).tolist()
 
 
 def survey(pixels: Pixels, boxes: Sequence[Box], namer: Namer) -> list[Patch]:

@@ -16,7 +16,7 @@ from rea_worker.models.interfaces import Models, Segmenter
 from rea_worker.pipeline import look
 from rea_worker.pipeline.outline import enclosing, trace
 from rea_worker.pipeline.propose import Brief, Guess, outlined
-from rea_worker.pipeline.windows import scaled, square_around
+from rea_worker.pipeline.windows import scaled, square_around, view_of
 
 _ROUGHLY = 0.25  # IoU
 _LEAST_AGREEMENT, _ENDPOINTS_WORD = 0.3, 0.5
@@ -41,7 +41,9 @@ def follow_hints(
             guesses.append(Guess(weak.box, category_id, score, frozenset(), True, made_by))
         elif box := _snapped(pixels, entity, models.segmenter):
             doubted.append((box, category_id))
-    opinions = look.kinds(pixels, [box for box, _ in doubted], vocabulary, models.namer) if doubted else []
+    opinions = (
+        look.kinds(view_of(pixels), [box for box, _ in doubted], vocabulary, models.namer) if doubted else []
+    )
     for (box, category_id), chances in zip(doubted, opinions, strict=True):
         if (score := chances.get(category_id, 0)) >= _LEAST_AGREEMENT:
             guesses.append(Guess(box, category_id, score, frozenset(), True, made_by))

@@ -8,7 +8,7 @@ from rea.language.colour import Pixels
 from rea.language.nouns import Noun
 from rea.language.vocabulary import Vocabulary
 from rea_worker.models.interfaces import Namer
-from rea_worker.pipeline.windows import scaled, square_around
+from rea_worker.pipeline.windows import View, square_around
 
 SMALLEST = 14  # Pixels. SigLIP guesses at anything smaller.
 _COLOURS = [word for word in COLOUR_WORDS if word not in {"dark", "gray"}]
@@ -19,9 +19,7 @@ _BACKGROUNDS = (
 )
 
 
-def kinds(
-    pixels: Pixels, boxes: Sequence[Box], vocabulary: Vocabulary, namer: Namer
-) -> list[dict[int, float]]:
+def kinds(view: View, boxes: Sequence[Box], vocabulary: Vocabulary, namer: Namer) -> list[dict[int, float]]:
     """Each box's chances by category. What they leave of 1 is the chance that it is none of them."""
     if not boxes:
         return []
@@ -29,20 +27,18 @@ def kinds(
     backgrounds = [phrase for phrase in _BACKGROUNDS if heads.isdisjoint(phrase.removesuffix("s").split())]
     subjects = [*(f"a {noun.singular}" for noun in vocabulary.nouns.values()), *backgrounds]
     options = [[f"an aerial photo of {subject}", f"a satellite image of {subject}"] for subject in subjects]
-    [chances] = namer.choose([_crop(pixels, box) for box in boxes], options)
+    [chances] = namer.choose([_crop(view, box) for box in boxes], options)
     return [_likely(list(vocabulary.nouns), row) for row in chances.tolist()]
 
 
-def colours(pixels: Pixels, box: Box, noun: Noun, namer: Namer) -> dict[str, float]:
+def colours(view: View, box: Box, noun: Noun, namer: Namer) -> dict[str, float]:
     wording = "an aerial photo of a person wearing {0}" if noun.is_person else "an aerial photo of a {0} {1}"
-    [chances] = namer.choose(
-        [_crop(pixels, box)], [[wording.format(word, noun.singular)] for word in _COLOURS]
-    )
+    [chances] = namer.choose([_crop(view, box)], [[wording.format(word, noun.singular)] for word in _COLOURS])
     return _likely(_COLOURS, chances[0].tolist())
 
 
-def _crop(pixels: Pixels, box: Box) -> Pixels:
-    return scaled(pixels, square_around(box, times=1.3, plus=8), 224)
+def _crop(view: View, box: Box) -> Pixels:
+    return view(square_around(box, times=1.3, plus=8), 224)
 
 
 def _likely[Key](keys: Sequence[Key], chances: Sequence[float]) -> dict[Key, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from math import exp
 
 import numpy as np
 
@@ -10,18 +11,21 @@ from rea.drafts.proposal import Proposal, ProposedRegion
 from rea.geometry.box import Box
 from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.language.colour import Colourimeter, Pixels
+from rea.language.confidence import log_odds
 from rea.language.meaning import Colour
 from rea.language.nouns import look_alike
 from rea.language.scene import WeakDetection
 from rea.language.vocabulary import Vocabulary
-from rea_worker.models.interfaces import Detector, Models
+from rea_worker.models.interfaces import Detector, Found, Models, Prompter
 from rea_worker.pipeline.detect import detect
 from rea_worker.pipeline.discover import discover
 from rea_worker.pipeline.outline import outlines, turned
+from rea_worker.pipeline.windows import view_of
 
 # A detector trained on photos from the ground is far less sure of what it sees from straight above.
 _SHOWN, _SHOWN_FROM_ABOVE, _SHOWN_BY_NAME = 0.76, 0.6, 0.45
 _RUNNER_UP, _WEAKEST = 0.1, 0.05
+_STEEPNESS = 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,10 @@ class Brief:
     wanted: Collection[int]  # The categories that are not complete on it.
     is_top_down: bool
     is_oriented: bool  # The project's boxes may turn.
+
+    @property
+    def may_turn(self) -> bool:
+        return self.is_oriented and self.is_top_down  # At a slant, an outline's axis is not the object's.
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +56,7 @@ def propose(pixels: Pixels, brief: Brief, models: Models, checkpoint: Callable[[
     """`checkpoint` is called between slow calls, and may raise to stop the step."""
     if not brief.wanted:
         return Proposal()
-    labels = _labels_by_category(brief.vocabulary, models.detector)
-    guesses, unnamed = _detected(pixels, brief, labels, models, checkpoint)
-    if unknown := set(brief.wanted) - labels.keys():
-        guesses = _with_discoveries(pixels, brief, guesses, unnamed, unknown, models, checkpoint)
-
+    guesses = find_objects(pixels, brief, models, checkpoint)
     shown = [guess for guess in guesses if guess.is_shown and guess.category_id in brief.wanted]
     checkpoint()
     meter = Colourimeter(pixels)
@@ -60,19 +64,46 @@ def propose(pixels: Pixels, brief: Brief, models: Models, checkpoint: Callable[[
     return Proposal(outlined(pixels, shown, brief, models), weak)
 
 
+def find_objects(pixels: Pixels, brief: Brief, models: Models, checkpoint: Callable[[], None]) -> list[Guess]:
+    """A trained prompter has the word on the categories that it knows, and the stock models on the rest."""
+    prompter, learnt = models.prompter, []
+    known = prompter.thresholds.keys() & brief.vocabulary.terms.keys() if prompter else set()
+    if prompter and known.intersection(brief.wanted):
+        found = (one for one in prompter.find(pixels, checkpoint) if one.category_id in known)
+        learnt = [made for one in found if (made := _learnt(one, prompter)).score >= _WEAKEST]
+    if not (rest := set(brief.wanted) - known):
+        return learnt
+    labels = labels_by_category(brief.vocabulary, models.detector)
+    stock, unnamed = _detected(pixels, brief, labels, models, checkpoint)
+    if unknown := rest - labels.keys():
+        stock = _with_discoveries(pixels, brief, stock, unnamed, unknown, models, checkpoint)
+    shown = [one.box for one in learnt if one.is_shown]
+    taken = {i for i, _, _ in overlaps([one.box for one in stock], shown, SAME_OBJECT)}
+    return learnt + [one for i, one in enumerate(stock) if i not in taken and one.category_id not in known]
+
+
+def _learnt(found: Found, prompter: Prompter) -> Guess:
+    """Its score is put on the stock detector's scale, on which the composer weighs risks."""
+    margin = log_odds(found.score) - log_odds(prompter.thresholds[found.category_id])
+    score = 1 / (1 + exp(-_STEEPNESS * margin - log_odds(_SHOWN_FROM_ABOVE)))
+    return Guess(found.box, found.category_id, score, frozenset(), margin >= 0, prompter.name)
+
+
 def outlined(pixels: Pixels, guesses: Sequence[Guess], brief: Brief, models: Models) -> list[ProposedRegion]:
     """With their outlines, angles and colours."""
     meter, regions = Colourimeter(pixels), []
-    shapes = outlines(pixels, [guess.box for guess in guesses], models.segmenter) if guesses else []
-    may_turn = brief.is_oriented and brief.is_top_down  # At a slant, an outline's axis is not the object's.
+    shapes = outlines(view_of(pixels), [guess.box for guess in guesses], models.segmenter) if guesses else []
     for guess, outline in zip(guesses, shapes, strict=True):
-        box, score = (turned(outline) if outline and may_turn else guess.box).rounded(), round(guess.score, 3)
+        box, score = (
+            (turned(outline) if outline and brief.may_turn else guess.box).rounded(),
+            round(guess.score, 3),
+        )
         details = sorted(guess.others), outline, meter.measure(box, outline)
         regions.append(ProposedRegion(guess.category_id or 0, box, score, guess.made_by, *details))
     return regions
 
 
-def _labels_by_category(vocabulary: Vocabulary, detector: Detector) -> dict[int, list[str]]:
+def labels_by_category(vocabulary: Vocabulary, detector: Detector) -> dict[int, list[str]]:
     """Where two categories claim a label, it goes to the one of that very name, else to the narrower."""
     if detector.labels is None:
         return {category_id: [noun.singular] for category_id, noun in vocabulary.nouns.items()}

@@ -1,5 +1,8 @@
 """Cuts pictures up: the one tiler, and square crops around boxes."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 import cv2
@@ -9,6 +12,16 @@ from rea.geometry.box import Box
 from rea.language.colour import Pixels
 
 type Window = tuple[int, int, int, int]  # left, top, right, bottom
+type View = Callable[[Window, int], Pixels]  # Any square window of one image, at the given side.
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An image that need not be in memory."""
+
+    width: int
+    height: int
+    view: View
 
 
 def tiles(width: int, height: int, *, size: int, overlap: int) -> list[Window]:
@@ -36,6 +49,10 @@ def square_around(box: Box, *, times: float, plus: float = 0) -> Window:
     return x, y, x + side, y + side
 
 
+def view_of(pixels: Pixels) -> View:
+    return partial(scaled, pixels)
+
+
 def scaled(pixels: Pixels, window: Window, side: int) -> Pixels:
     """A square window at the given size. Past the image's border, its edge pixels carry on."""
     left, top, right, bottom = window
@@ -48,4 +65,12 @@ def scaled(pixels: Pixels, window: Window, side: int) -> Pixels:
     method = cv2.INTER_CUBIC if len(rows) < side else cv2.INTER_AREA
     return np.asarray(
         cv2.resize(pixels[np.ix_(rows, columns)], (side, side), interpolation=method), dtype=np.uint8
+    )
+
+
+def resized(pixels: Pixels, scale: float) -> Pixels:
+    size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return (
+        pixels if scale == 1 else np.asarray(cv2.resize(pixels, size, interpolation=method), dtype=np.uint8)
     )

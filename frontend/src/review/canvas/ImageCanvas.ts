@@ -16,15 +16,21 @@ import { GRIP_STYLE, KNOB_STYLE, type Look, labelStyle, OUTLINE_STYLE, styleOf }
 import { extentOf, flip, projection, tilesOf } from "./tiles";
 
 export type Shape = Look & { id: string; box: Box; outline?: number[][][] | null };
-export type Mode = "select" | "draw";
+export type Mode = "select" | "draw" | "point";
 export type Listener = {
   pick(id: string | undefined, options: { adding: boolean }): void;
   reshape(id: string, box: Box): void;
   draw(box: Box): void;
+  /** A click in point mode. It may add to the selected object, or cut from it. */
+  point(at: boxes.Point, intent: "new" | "add" | "cut"): void;
+  /** The pointer has stopped here, in point mode. */
+  rest(at: boxes.Point): void;
 };
 
 const REACH = 8; // How near a grip the pointer must be, in screen pixels.
 const KNOB_DISTANCE = 24;
+const REST_MS = 60;
+const GHOST: Look = { role: "normal", colour: "#ffffff", isDraft: true };
 const NEW_BOX: Look = { role: "selected", colour: "", isDraft: false };
 
 export class ImageCanvas {
@@ -41,6 +47,8 @@ export class ImageCanvas {
   /** A box that is being changed, or drawn if it has no id. The listener hears of it when that ends. */
   #pending?: { id?: string; box: Box };
   #drag?: (point: boxes.Point) => Box;
+  #resting?: ReturnType<typeof setTimeout>;
+  #ghost?: Pick<Shape, "box" | "outline">;
 
   constructor(target: HTMLElement, listener: Listener) {
     this.#target = target;
@@ -55,6 +63,7 @@ export class ImageCanvas {
       },
       handleMoveEvent: (event) => {
         target.style.cursor = this.#dragFrom(flip(event.coordinate))?.cursor ?? "";
+        this.#hover(flip(event.coordinate));
       },
     });
     this.#map = new OlMap({
@@ -68,12 +77,18 @@ export class ImageCanvas {
       ],
     });
     this.#map.on("click", (event) => this.#pick(event));
+    target.oncontextmenu = (event) => {
+      if (this.#mode !== "point") return;
+      event.preventDefault();
+      listener.point(flip(this.#map.getEventCoordinate(event)), "cut");
+    };
     this.#map.on("moveend", () => this.#drawOverlay());
   }
 
   show(image: Image): void {
     if (image.tile_url === this.#image?.tile_url) return;
     this.cancel();
+    this.#ghost = undefined;
     this.#image = image;
     const extent = extentOf([0, 0, image.width, image.height]);
     this.#tiles.setSource(tilesOf(image));
@@ -97,7 +112,14 @@ export class ImageCanvas {
 
   setMode(mode: Mode): void {
     this.#mode = mode;
-    this.#target.style.cursor = mode === "draw" ? "crosshair" : "";
+    this.#target.style.cursor = mode === "select" ? "" : "crosshair";
+    this.preview(undefined);
+  }
+
+  /** Shows what a click would give, until the pointer leaves it. */
+  preview(ghost?: Pick<Shape, "box" | "outline">): void {
+    this.#ghost = this.#mode === "point" ? ghost : undefined;
+    this.#drawOverlay();
   }
 
   /** Shows these bounds, or the whole image. */
@@ -146,7 +168,14 @@ export class ImageCanvas {
   commit(): void {
     const pending = this.#pending;
     this.cancel();
-    if (!pending || !this.#image || Math.min(pending.box.w, pending.box.h) < boxes.SMALLEST) return;
+    if (!pending || !this.#image) return;
+    const { cx, cy, w, h } = pending.box;
+    // A hand that slips during a click has not drawn a box.
+    if (!pending.id && this.#mode === "point" && Math.max(w, h) < REACH * this.pixel) {
+      this.#listener.point([cx, cy], "new");
+      return;
+    }
+    if (Math.min(w, h) < boxes.SMALLEST) return;
     const box = boxes.settled(pending.box, this.#image);
     if (pending.id) this.#listener.reshape(pending.id, box);
     else this.#listener.draw(box);
@@ -166,6 +195,7 @@ export class ImageCanvas {
   }
 
   destroy(): void {
+    clearTimeout(this.#resting);
     this.#map.dispose();
   }
 
@@ -180,7 +210,7 @@ export class ImageCanvas {
 
   /** What a drag from this point would do, if anything but pan. */
   #dragFrom(start: boxes.Point): { cursor: string; to: (point: boxes.Point) => Box } | undefined {
-    if (this.#mode === "draw") {
+    if (this.#mode !== "select") {
       const { width = 0, height = 0 } = this.#image ?? {};
       const onImage = ([x, y]: boxes.Point) =>
         [Math.min(Math.max(x, 0), width), Math.min(Math.max(y, 0), height)] as const;
@@ -206,19 +236,27 @@ export class ImageCanvas {
   }
 
   #continue(event: MapBrowserEvent): void {
-    const id = this.#mode === "draw" ? undefined : this.#editable?.id;
+    const id = this.#mode === "select" ? this.#editable?.id : undefined;
     if (this.#drag) this.#setPending({ id, box: this.#drag(flip(event.coordinate)) });
   }
 
   /** The smallest box under the pointer; clicking again gives the next, so that duplicates can be reached. */
   #pick(event: MapBrowserEvent): void {
-    if (this.#mode === "draw") return;
-    const adding = event.originalEvent.shiftKey;
+    const { shiftKey: adding, altKey } = event.originalEvent;
+    if (this.#mode === "point")
+      this.#listener.point(flip(event.coordinate), altKey ? "cut" : adding ? "add" : "new");
+    if (this.#mode !== "select") return;
     const under = this.#shapes
       .filter(({ box }) => boxes.contains(box, flip(event.coordinate), 3 * this.pixel))
       .toSorted((a, b) => a.box.w * a.box.h - b.box.w * b.box.h);
     const next = under.findLastIndex((shape) => shape.role === "selected") + 1;
     this.#listener.pick(under[next % under.length]?.id, { adding });
+  }
+
+  #hover(point: boxes.Point): void {
+    clearTimeout(this.#resting);
+    if (this.#ghost && !boxes.contains(this.#ghost.box, point)) this.preview(undefined);
+    if (this.#mode === "point") this.#resting = setTimeout(() => this.#listener.rest(point), REST_MS);
   }
 
   #setPending(pending?: { id?: string; box: Box }): void {
@@ -237,13 +275,14 @@ export class ImageCanvas {
   #drawOverlay(): void {
     const pending = this.#pending;
     const features = pending && !pending.id ? featuresOf(pending.box, NEW_BOX) : [];
+    if (this.#ghost) features.push(...featuresOf(this.#ghost.box, GHOST), ...outlineOf(this.#ghost));
     for (const shape of this.#shapes.filter((shape) => shape.role === "selected")) {
       const isChanging = pending?.id === shape.id;
       const box = isChanging ? pending.box : shape.box;
       features.push(...featuresOf(box, shape));
-      if (shape.outline && !isChanging)
-        features.push(...shape.outline.map((ring) => feature(polygon(ring), OUTLINE_STYLE)));
-      if (shape !== this.#editable || Math.min(box.w, box.h) < 14 * this.pixel) continue;
+      if (!isChanging) features.push(...outlineOf(shape));
+      if (this.#mode === "point" || shape !== this.#editable || Math.min(box.w, box.h) < 14 * this.pixel)
+        continue;
       features.push(
         ...boxes.GRIPS.map((grip) => feature(new PointGeometry(flip(boxes.gripAt(box, grip))), GRIP_STYLE)),
       );
@@ -262,6 +301,9 @@ function feature(geometry: Geometry, style: StyleLike): Feature {
   made.setStyle(style);
   return made;
 }
+
+const outlineOf = ({ outline }: Pick<Shape, "outline">) =>
+  (outline ?? []).map((ring) => feature(polygon(ring), OUTLINE_STYLE));
 
 function featuresOf(box: Box, look: Look): Feature[] {
   const { role, colour, isDraft } = look;

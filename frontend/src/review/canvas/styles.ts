@@ -55,4 +55,4 @@ export const GRIP_STYLE = new Style({
   image: new RegularShape({ ...paint, points: 4, radius: 5, angle: Math.PI / 4 }),
 });
 export const KNOB_STYLE = new Style({ image: new Circle({ ...paint, radius: 5 }) });
-export const OUTLINE_STYLE = new Style({ stroke: new Stroke({ color: "#ffffff70", width: 1 }) });
+export const OUTLINE_STYLE = new Style({ stroke: new Stroke({ color: "#ffffffb0", width: 1 }) });

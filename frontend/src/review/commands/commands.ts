@@ -168,6 +168,32 @@ export const commands = {
     keys: ["d"],
     run: (bench) => bench.setMode(bench.mode === "draw" ? "select" : "draw"),
   },
+  point: {
+    label: "Click to box",
+    group: "Correct",
+    keys: ["p"],
+    run: (bench) => bench.setMode(bench.mode === "point" ? "select" : "point"),
+  },
+  snap: {
+    label: "Snap the box tight",
+    group: "Correct",
+    keys: ["u"],
+    obstacle: noSingleBox,
+    run: (bench) => bench.assist.snap(),
+  },
+  similar: {
+    label: "Find similar",
+    group: "Correct",
+    keys: ["i"],
+    obstacle: (bench) => {
+      if (bench.view === "pairs") return "Switch to the Image view, where all boxes show.";
+      return bench.isComplete ? "This image is marked complete. Reopen it first." : noSingleBox(bench);
+    },
+    run: ({ selection: [region], assist, setMode }) => {
+      setMode("select");
+      if (region) assist.findSimilar(region);
+    },
+  },
   place: {
     label: "New box in the middle of the view",
     group: "Correct",

@@ -37,7 +37,7 @@ export function apply(sheet: Sheet, changes: Changes): Sheet {
       image = { ...image, ...change.after };
     } else if (change.kind === "region") {
       const moved = change.after?.box && !isSame(change.after.box, change.before?.box);
-      write(regions, change, NEW_REGION, moved ? { outline: null } : {});
+      write(regions, change, NEW_REGION, moved && !change.after?.outline ? { outline: null } : {});
     } else {
       // The server derives flags. Until it answers, a verdict or new words count as settling the old one.
       const reworded = change.after?.text !== change.before?.text;

@@ -26,6 +26,8 @@ export function describeValue(field: string, value: unknown, categories: readonl
       return counted((value as unknown[]).length, "overruled flag");
     case "merged_into":
       return value ? "merged" : "not merged";
+    case "outline":
+      return value ? "a new outline" : "no outline";
     case "is_ignore":
       return value ? "ignored" : "not ignored";
     default:

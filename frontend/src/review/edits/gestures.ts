@@ -86,8 +86,14 @@ export const relabel = (regions: readonly Region[], category_id: number) =>
 export const retarget = (expression: Expression, regions: readonly Region[]) =>
   change(expression, { target_ids: regions.map((region) => region.id) });
 
-export function draw(box: Box, category_id: number): Change & { id: string } {
-  return { kind: "region", id: uuid(), before: null, after: { box, category_id, status: "accepted" } };
+type Traced = Pick<Region, "box" | "outline">;
+
+export const reshape = (region: Region, { box, outline }: Traced) =>
+  change(region, { box, outline } as RegionFields);
+
+export function draw(box: Box, category_id: number, outline?: Region["outline"]): Change & { id: string } {
+  const after = { box, category_id, status: "accepted", ...(outline && { outline }) } as RegionFields;
+  return { kind: "region", id: uuid(), before: null, after };
 }
 
 export function addSentence(regions: readonly Region[], text: string): Change[] {

@@ -94,10 +94,15 @@ async function save({ id, imageId, changes }: Waiting): Promise<void> {
   const { queryKey } = sheetQuery(imageId);
   const known = queryClient.getQueryData<Sheet>(queryKey);
   if (!known || known.image.revision >= image.revision) return;
-  queryClient.setQueryData(queryKey, { regions: apply(known, edit.changes).regions, image, expressions });
-  // Others have changed its regions meanwhile, or the server is about to reword its drafts.
-  if (image.revision > known.image.revision + 1 || expressions.some((expression) => expression.flag)) {
-    setTimeout(() => queryClient.invalidateQueries({ queryKey }), 400);
+  queryClient.setQueryData(queryKey, {
+    regions: apply(known, edit.changes as Changes).regions,
+    image,
+    expressions,
+  });
+  // Others have changed its regions meanwhile, or the server is about to word a new box or a stale draft.
+  const isNew = changes.some((change) => change.kind === "region" && !change.before);
+  if (isNew || image.revision > known.image.revision + 1 || expressions.some(({ flag }) => flag)) {
+    setTimeout(() => queryClient.invalidateQueries({ queryKey }), 250);
   }
 }
 

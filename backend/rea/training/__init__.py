@@ -1,0 +1,1 @@
+"""Rounds: snapshot, train, evaluate, and promote on gain."""

@@ -1,0 +1,31 @@
+"""A snapshot of accepted work. Once written it never changes, and it knows no database."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rea.geometry.box import Box, Outline
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    category_id: int
+    box: Box
+    outline: Outline | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    image_id: int
+    sha256: str
+    is_top_down: bool | None  # None where nothing has looked yet.
+    complete: frozenset[int]  # The categories of which everything else on the image is background.
+    objects: Sequence[Label]
+    negatives: Sequence[Label] = ()  # A referee has said "no such object".
+    ignored: Sequence[Box] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    categories: Mapping[int, str]
+    train: Sequence[Example]
+    val: Sequence[Example]  # Each is complete in some category.

@@ -1,0 +1,156 @@
+"""A simulated referee corrects drafts to the true boxes through the HTTP API, and trains after each batch.
+
+An action is one gesture: rejecting, moving, relabelling or drawing a box, accepting the rest, or marking the
+image complete. Each model's figure is what its drafts would cost on the same test images.
+"""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+from uuid import uuid4
+
+import httpx2
+import typer
+
+from benchmarks.server import serving, sign_in
+from benchmarks.truth import Labelled
+from rea.formats.record import ImageRecord
+from rea.geometry.box import Box
+from rea.geometry.overlap import SAME_OBJECT, overlaps
+
+_WORTH_MOVING = 0.2  # IoU
+
+
+@dataclass
+class Referee:
+    api: httpx2.Client
+    category_ids: dict[str, int]
+
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        return self.api.request(method, path, **options).raise_for_status().json()
+
+    def wait(self) -> None:
+        while any(job["status"] in {"queued", "running"} for job in self.call("GET", "/projects/1/jobs")):
+            time.sleep(1)
+
+    def upload(self, data: Labelled, records: Sequence[ImageRecord], flight: str) -> None:
+        base = f"/projects/1/uploads/{uuid4()}"
+        for record in records:
+            content = (data.folder / record.path).read_bytes()
+            self.api.put(
+                f"{base}/files", params={"path": f"{flight}/{record.path}"}, content=content
+            ).raise_for_status()
+        if records:
+            self.call("POST", f"{base}/import")
+
+    def images(self, flight: str) -> dict[int, str]:
+        """Those that are not complete, with their paths in the labels."""
+        found = self.call("GET", "/projects/1/images?show=incomplete&limit=500")["images"]
+        return {i["id"]: i["name"].partition("/")[2] for i in found if i["flight"]["name"] == flight}
+
+    def review(self, image_id: int, truth: ImageRecord, *, saving: bool) -> int:
+        """Gives the number of actions."""
+        corrections, acceptances = self._plan(self.call("GET", f"/images/{image_id}")["regions"], truth)
+        every = {"complete_category_ids": list(self.category_ids.values())}
+        complete = {"kind": "image", "before": {"complete_category_ids": []}, "after": every}
+        if saving:
+            changes = [*corrections, *acceptances, complete]
+            self.call("PUT", f"/images/{image_id}/edits/{uuid4()}", json={"changes": changes})
+        gestures = (max(1, len(change["before"] or "") - 1) for change in corrections)
+        return sum(gestures) + bool(acceptances) + 1
+
+    def _plan(self, drafts: Sequence[Any], truth: ImageRecord) -> tuple[list[Any], list[Any]]:
+        true = [region for region in truth.regions if not region.is_ignore]
+        corrections, acceptances, matched, found = list[Any](), list[Any](), set[int](), set[int]()
+        for i, j, iou in overlaps([Box(**d["box"]) for d in drafts], [t.box for t in true], _WORTH_MOVING):
+            if i not in matched and j not in found:
+                matched.add(i)
+                found.add(j)
+                after: dict[str, Any] = {"box": asdict(true[j].box)} if iou < SAME_OBJECT else {}
+                if (category_id := self.category_ids[true[j].category]) != drafts[i]["category_id"]:
+                    after["category_id"] = category_id
+                (corrections if after else acceptances).append(_change(drafts[i], **after, status="accepted"))
+        corrections += [
+            _change(draft, status="rejected") for i, draft in enumerate(drafts) if i not in matched
+        ]
+        for region in (one for j, one in enumerate(true) if j not in found):
+            after = {
+                "box": asdict(region.box),
+                "category_id": self.category_ids[region.category],
+                "status": "accepted",
+            }
+            corrections.append({"kind": "region", "id": str(uuid4()), "before": None, "after": after})
+        return corrections, acceptances
+
+
+def _change(row: Any, **after: Any) -> dict[str, Any]:
+    return {
+        "kind": "region",
+        "id": row["id"],
+        "before": {field: row[field] for field in after},
+        "after": after,
+    }
+
+
+def costs(
+    referee: Referee, pool: Labelled, test: Labelled, *, order: str, rounds: int, batch: int, minutes: float
+) -> Iterator[float]:
+    """Of the stock models, and then after each round. Either order starts with the same random batch."""
+    truths, tests = ({record.path: record for record in data.records} for data in (pool, test))
+    waiting = Random(0).sample(pool.records, len(pool.records))
+    boxes = sum(not region.is_ignore for record in test.records for region in record.regions)
+    referee.upload(test, test.records, "test")
+    for number in range(rounds + 1):
+        count = 0 if number == rounds else len(waiting) if number and order == "useful" else batch
+        referee.upload(pool, waiting[:count], "pool")
+        waiting = waiting[count:]
+        referee.wait()
+        yield (
+            sum(referee.review(n, tests[path], saving=False) for n, path in referee.images("test").items())
+            / boxes
+        )
+        if number == rounds:
+            return
+        time.sleep(15 if number and order == "useful" else 0)  # The order follows drafting within this time.
+        paths = referee.images("pool")
+        queue = [key for key in referee.call("GET", "/projects/1/queue?limit=500") if key in paths]
+        for image_id in list(dict.fromkeys([*queue, *paths]))[:batch]:
+            referee.review(image_id, truths[paths[image_id]], saving=True)
+        referee.call("POST", "/projects/1/rounds", json={"minutes": minutes})
+        referee.wait()
+        print(referee.call("GET", "/projects/1/training")["rounds"][0]["verdict"], flush=True)
+
+
+def main(
+    images: Path,
+    labels: Path,
+    test_images: Path,
+    test_labels: Path,
+    order: Literal["useful", "random"] = "useful",
+    rounds: int = 5,
+    batch: int = 50,
+    minutes: float = 3,
+    test_every: int = 1,
+) -> None:
+    pool, test = Labelled.read(images, labels), Labelled.read(test_images, test_labels, test_every)
+    with TemporaryDirectory() as folder:
+        os.environ.update(REA_DATA_DIR=folder, REA_DATABASE_URL="", REA_BROKER_URL="")
+        with serving("Server") as api:
+            sign_in(api)
+            categories = api.post("/projects", json={"name": "Loop", "categories": pool.names}).json()[
+                "categories"
+            ]
+            referee = Referee(api, {category["name"]: category["id"] for category in categories})
+            for number, cost in enumerate(
+                costs(referee, pool, test, order=order, rounds=rounds, batch=batch, minutes=minutes)
+            ):
+                print(f"After {number} rounds: {cost:.2f} actions a correct box", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)

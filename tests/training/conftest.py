@@ -1,0 +1,36 @@
+from functools import partial
+from itertools import count
+
+import pytest
+
+from rea_worker.training import decoder, loop
+from tests.api.conftest import ana, car, connect, image, installation, models, project, truck, work  # noqa: F401
+
+one_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def _a_second_a_step(monkeypatch):
+    """So that a round learns as much on any machine."""
+    clock = partial(next, count())
+    monkeypatch.setattr(loop, "monotonic", clock)
+    monkeypatch.setattr(decoder, "monotonic", clock)
+
+
+@pytest.fixture
+def page(ana, project):  # noqa: F811
+    return lambda: ana.get(f"/projects/{project['id']}/training")
+
+
+@pytest.fixture
+def train(ana, project, work, page):  # noqa: F811
+    """Runs a round of so many steps, and gives it."""
+
+    def train(steps):
+        ana.post(f"/projects/{project['id']}/rounds", {"minutes": steps / 60})
+        work("train")
+        job = next(job for job in ana.get(f"/projects/{project['id']}/jobs") if job["kind"] == "train")
+        assert job["status"] == "done", job["message"]
+        return page()["rounds"][0]
+
+    return train

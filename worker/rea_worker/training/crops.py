@@ -1,0 +1,184 @@
+"""Batches of small, object-rich crops, with a map of where their background can be trusted."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from rea.geometry.overlap import Floats, bounds_of
+from rea.language.colour import Pixels
+from rea.training.manifest import Example, Label
+from rea_worker.models.device import Device
+from rea_worker.models.generator.loss import Truth
+from rea_worker.models.generator.network import STRIDE
+from rea_worker.models.generator.weights import Recipe
+from rea_worker.pipeline.windows import Window, cut, resized, tiles
+
+_PLATE, _PLATE_OVERLAP = 2560, 256
+_MOST_PIXELS = 600e6  # Held in memory. Of a larger project, each round takes other images.
+_AROUND_AN_OBJECT, _ZOOM, _ASKEW = 0.85, 1.35, 0.6
+_RARE, _CROWDED = -0.4, -0.3  # Rare categories come up more often than their share, and crowded images less.
+_VISIBLE = 0.45  # Less of an object than this is neither taught nor background.
+_COMPASS = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
+_NEGATIVE, _IGNORED = 1, 2
+
+
+@dataclass(frozen=True, slots=True)
+class Plate:
+    """An image, or a part of a large one, at the working scale. Categories go by place in the recipe."""
+
+    pixels: Pixels
+    complete: NDArray[np.bool_]  # (categories,)
+    hulls: Floats  # (N, 16, 2): each mark's furthest point in every direction of the compass
+    bounds: Floats  # (N, 4)
+    categories: NDArray[np.intp]  # (N,)
+    kinds: NDArray[np.intp]  # (N,): 0 for an object, or `_NEGATIVE`, or `_IGNORED`
+    has_shapes: bool  # Its objects' boxes are known at any angle.
+
+
+def plates(examples: Sequence[Example], recipe: Recipe, read: Callable[[Example], Pixels]) -> Iterator[Plate]:
+    place_of, held = {key: place for place, key in enumerate(recipe.category_ids)}, 0.0
+    for example in examples:
+        groups = (
+            example.objects,
+            example.negatives,
+            [Label(recipe.category_ids[0], b) for b in example.ignored],
+        )
+        marks = [(x, kind) for kind, group in enumerate(groups) for x in group if x.category_id in place_of]
+        hulls = np.array([_hull(label) for label, _ in marks]).reshape(-1, len(_COMPASS), 2) * recipe.scale
+        categories, kinds = np.array([(place_of[x.category_id], k) for x, k in marks], int).reshape(-1, 2).T
+        has_shapes = all(label.outline or label.box.angle for label in example.objects)
+        pixels, complete = (
+            resized(read(example), recipe.scale),
+            np.isin(recipe.category_ids, [*example.complete]),
+        )
+        for window in tiles(pixels.shape[1], pixels.shape[0], size=_PLATE, overlap=_PLATE_OVERLAP):
+            inside = _touching(_bounds(hulls), window)
+            if complete.any() or (kinds[inside] != _IGNORED).any():
+                part, shifted = cut(pixels, window).copy(), hulls[inside] - window[:2]
+                yield Plate(
+                    part, complete, shifted, _bounds(shifted), categories[inside], kinds[inside], has_shapes
+                )
+                if (held := held + part.size / 3) > _MOST_PIXELS:
+                    return
+
+
+class Crops:
+    def __init__(self, plates: Sequence[Plate], recipe: Recipe, random: np.random.Generator) -> None:
+        self._plates, self._crop_side, self._may_turn, self._random = (
+            plates,
+            recipe.crop,
+            recipe.may_turn,
+            random,
+        )
+        self._complete = [plate for plate in plates if plate.complete.any()]
+        spots = [
+            (n, i, p.categories[i]) for n, p in enumerate(plates) for i in np.flatnonzero(p.kinds != _IGNORED)
+        ]
+        self._owners, self._places, categories = np.array(spots).T
+        weights = (
+            np.bincount(categories)[categories] ** _RARE * np.bincount(self._owners)[self._owners] ** _CROWDED
+        )
+        bounds = np.array([plates[n].bounds[i] for n, i, _ in spots])
+        is_large = (bounds[:, 2:] - bounds[:, :2]).max(axis=1) > 0.75 * recipe.crop
+        self._wide_share = float(np.clip(2 * np.average(is_large, weights=weights), 0.1, 0.4))
+        # For narrow crops, and for wide ones, which hold the objects that would not fit.
+        self._odds = [
+            np.cumsum(w / w.sum())[:-1] for w in (weights * (1.1 - is_large), weights * (0.1 + is_large))
+        ]
+
+    def batch(self, pixels: int, device: Device) -> tuple[Tensor, Truth]:
+        is_wide = self._random.random() < self._wide_share
+        side = self._crop_side * 7 // 4 // 16 * 16 if is_wide else self._crop_side
+        count = max(2, round(pixels / side**2))
+        pictures, objects, known = zip(
+            *(self._crop(side, self._odds[is_wide]) for _ in range(count)), strict=True
+        )
+        rows = torch.tensor(np.vstack(objects), dtype=torch.float32, device=device.place)
+        owners = torch.tensor(np.repeat(range(count), [len(one) for one in objects]), device=device.place)
+        truth = Truth(
+            owners, rows[:, 4].long(), rows[:, :4], torch.tensor(np.stack(known), device=device.place)
+        )
+        return device.pictures(np.stack(pictures)), truth
+
+    def _crop(self, side: int, odds: Floats) -> tuple[Pixels, Floats, NDArray[np.bool_]]:
+        random = self._random
+        plate, linear, shift = self._view(side, odds)
+        # OpenCV puts a pixel's centre at its index, and we put its corner there.
+        matrix = np.column_stack([linear, shift + linear.sum(axis=1) / 2 - 0.5])
+        picture = cv2.warpAffine(plate.pixels, matrix, (side, side), borderValue=(114,) * 3)
+        gains = random.uniform(0.75, 1.25) * random.uniform(0.94, 1.06, 3)
+        tones = (np.linspace(0, 1, 256)[:, None] ** random.uniform(0.8, 1.25) * gains * 255).clip(0, 255)
+        picture = cv2.LUT(picture, tones.astype(np.uint8)[None])
+
+        corners = (np.array([(0, 0), (0, side), (side, 0), (side, side)]) - shift) @ np.linalg.inv(linear).T
+        near = _touching(plate.bounds, _bounds(corners))
+        bounds, categories, kinds = (
+            _bounds(plate.hulls[near] @ linear.T + shift),
+            plate.categories[near],
+            plate.kinds[near],
+        )
+        clipped = bounds.clip(0, side)
+        visible = _areas(clipped) / (_areas(bounds) + 1e-9)
+        known = np.tile(plate.complete, (side // STRIDE, side // STRIDE, 1))
+        for i in np.flatnonzero((visible > 0) & (kinds != _IGNORED) & ~plate.complete[categories]):
+            known[(*_cells(clipped[i]), categories[i])] = True
+        is_taught = (kinds == 0) & (visible >= _VISIBLE)
+        for row in clipped[(visible > 0) & (kinds != _NEGATIVE) & ~is_taught]:
+            known[_cells(row)] = False
+        return (
+            np.asarray(picture, dtype=np.uint8),
+            np.column_stack([clipped, categories])[is_taught],
+            known,
+        )
+
+    def _view(self, side: int, odds: Floats) -> tuple[Plate, Floats, Floats]:
+        """A plate, and the map from its pixels to a crop's: a matrix (2, 2), and then a shift."""
+        random = self._random
+        zoom = _ZOOM ** random.uniform(-1, 1)
+        if self._complete and random.random() > _AROUND_AN_OBJECT:
+            plate = self._complete[random.integers(len(self._complete))]
+            centre = random.uniform(0, plate.pixels.shape[1::-1])
+        else:
+            spot = odds.searchsorted(random.random())
+            plate = self._plates[self._owners[spot]]
+            low, high = plate.bounds[self._places[spot]].reshape(2, 2)
+            room = (side / zoom - (high - low)).clip(min=0) / 2
+            centre = (low + high) / 2 + random.uniform(-room, room)
+        turn = random.integers(4) * np.pi / 2 if self._may_turn else 0
+        if self._may_turn and plate.has_shapes and random.random() < _ASKEW:
+            turn = random.uniform(0, 2 * np.pi)
+        mirror = random.choice((-1, 1)), 1
+        linear = zoom * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * mirror
+        size = np.array(plate.pixels.shape[1::-1])
+        margin = np.minimum(0.4 * side / zoom, size / 2)
+        return plate, linear, side / 2 - linear @ centre.clip(margin, size - margin)
+
+
+def _hull(label: Label) -> Floats:
+    """An outline gives the shape, but the box that was accepted gives the extent."""
+    points, (wanted,) = np.concatenate(label.outline or [label.box.corners]), bounds_of([label.box])
+    low, size = points.min(axis=0), np.ptp(points, axis=0).clip(min=1e-3)
+    points = (points - low) / size * (wanted[2:] - wanted[:2]) + wanted[:2]
+    return np.asarray(points[(points @ _COMPASS.T).argmax(axis=0)])
+
+
+def _bounds(hulls: Floats) -> Floats:  # (..., points, 2) -> (..., 4)
+    return np.concatenate([hulls.min(axis=-2), hulls.max(axis=-2)], axis=-1)
+
+
+def _touching(bounds: Floats, window: Window | Floats) -> NDArray[np.bool_]:
+    return np.asarray(((bounds[:, 2:] > window[:2]) & (bounds[:, :2] < window[2:])).all(axis=1))
+
+
+def _areas(bounds: Floats) -> Floats:
+    return np.asarray((bounds[:, 2:] - bounds[:, :2]).prod(axis=1))
+
+
+def _cells(bounds: Floats) -> tuple[slice, slice]:
+    left, top, right, bottom = (round(edge / STRIDE) for edge in bounds.tolist())
+    return slice(top, bottom), slice(left, right)

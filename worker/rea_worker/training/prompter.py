@@ -1,0 +1,65 @@
+"""What the dense prompter learns from, at what scale, and how fast."""
+
+import copy
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rea.geometry.overlap import bounds_of
+from rea.training.manifest import Example
+from rea_worker.models.backbone import Backbone
+from rea_worker.models.device import Device
+from rea_worker.models.generator.loss import loss
+from rea_worker.models.generator.network import Network
+from rea_worker.models.generator.weights import Generator, Recipe
+from rea_worker.training.crops import Crops
+from rea_worker.training.loop import Learner
+
+_SIZE = 24  # Pixels. Objects are brought halfway to this size.
+_ROOM = 1.25  # A crop's side, in lengths of the larger objects.
+_BATCH_PIXELS = 200_000
+_HEAD_RATE, _BACKBONE_RATE = 3e-3, 0.006  # The second is a share of each layer's typical weight.
+
+
+def scale_and_crop(examples: Sequence[Example]) -> tuple[float, int]:
+    bounds = bounds_of([*(label.box for label in example.objects) for example in examples])
+    sides = bounds[:, 2:] - bounds[:, :2]
+    long, longest = np.quantile(sides.max(axis=1), [0.9, 0.98])
+    scale = min(np.sqrt(_SIZE / np.median(np.sqrt(sides.prod(axis=1)))), 2, 200 / longest)
+    scale = 1 if 0.9 < scale < 1.2 else round(float(scale), 3)  # Not worth the blur of resizing.
+    return scale, 32 * round(np.clip(_ROOM * long * scale, 128, 224) / 32)
+
+
+def new_network(backbone: Backbone, recipe: Recipe, earlier: Generator | None) -> Network:
+    """It starts from the earlier one's weights, in the categories that they share."""
+    network = Network(backbone, categories=len(recipe.category_ids))
+    if earlier:
+        fresh, network = network.classify, copy.deepcopy(earlier.network)
+        with torch.no_grad():
+            for old, category_id in enumerate(earlier.recipe.category_ids):
+                if category_id in recipe.category_ids:
+                    for target, source in zip(fresh.parameters(), network.classify.parameters(), strict=True):
+                        target[recipe.category_ids.index(category_id)] = source[old]
+        network.classify = fresh
+    return network
+
+
+def learner(network: Network, crops: Crops, device: Device) -> Learner:
+    """The backbone's first two stages stay as they are: in minutes, more steps beat more freedom."""
+    device.hold(network)
+    pixels = _BATCH_PIXELS * (4 if device.place.type == "cuda" else 1)
+    rates = {p: _HEAD_RATE for name, p in network.named_parameters() if not name.startswith("backbone")}
+    for parameter in network.backbone.layer3.parameters():
+        # Folding the batch norms has left each layer with a scale of its own. Powers of two make few groups.
+        rates[parameter] = _BACKBONE_RATE * 2 ** round(
+            parameter.detach().square().mean().add(1e-6).log2().item() / 2
+        )
+
+    def batch_loss() -> Tensor:
+        pictures, truth = crops.batch(pixels, device)
+        logits, codes = network(pictures)
+        return loss(logits, codes, truth)
+
+    return Learner(network, batch_loss, rates)
