@@ -9,6 +9,8 @@ from redis import Redis
 
 from tests.support import services
 
+os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side, and so do their workers.
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

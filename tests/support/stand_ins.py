@@ -13,7 +13,7 @@ lazy import torch
 lazy import transformers
 
 from rea_worker.models.interfaces import Detections, Role
-lazy from rea_worker.models.backbone import Backbone, BackboneMatcher
+lazy from rea_worker.models.backbone import Backbone
 lazy from rea_worker.models.device import best_device
 lazy from rea_worker.models.sam.networks import Sam2
 lazy from rea_worker.models.sam.predictor import Sam
@@ -89,6 +89,16 @@ class Namer:
         return np.eye(len(question))[0]
 
 
+class Matcher:
+    stride = 8
+
+    def features(self, pixels, pool):
+        """How much of a place is red, green, blue or grey, and a little of how much lies around it."""
+        tints = np.dstack([pixels - pixels.mean(axis=2, keepdims=True) > 40, np.ptp(pixels, axis=2) < 60])
+        cells = cv2.resize(tints.astype(np.float32), None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
+        return np.dstack([cv2.blur(cells, pool[::-1]), 0.3 * cv2.GaussianBlur(cells, (0, 0), max(pool))])
+
+
 def small_sam2():
     torch.manual_seed(0)
     widths = [8, 16, 32, 64]
@@ -124,14 +134,11 @@ class StockModels:
     def __init__(self, _settings=None):
         self.names = ("stand-in", "stand-in", "stand-in")
         self.detector, self.segmenter, self.namer = Detector(), Segmenter(), Namer()
+        self.matcher = Matcher()
 
     @cached_property
     def sam(self):
         return Sam(Sam2(small_sam2()), best_device())
-
-    @cached_property
-    def matcher(self):
-        return BackboneMatcher(self.new_backbone(), best_device())
 
     def new_backbone(self):
         torch.manual_seed(0)

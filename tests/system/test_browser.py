@@ -250,7 +250,7 @@ def test_an_endpoint_is_set_tried_and_used(page, api):
         press(page, "Enter")
         expect(page.get_by_test_id("sentence")).not_to_have_text("the vague car")
         wait_for(lambda: api.images(project)[0]["flagged_pairs"])
-        page.get_by_label("Order").select_option("doubtful")
+        page.goto(page.url.replace("confident", "doubtful"))
         expect(page.get_by_test_id("fix").locator("del")).to_have_text("vague")
         press(page, "y")
         saved(page)

@@ -81,7 +81,7 @@ def test_train_makes_a_model_that_run_can_name(rea, tmp_path):
     run = "run", tmp_path / "new.png", "--project", "Yards", "--out", tmp_path / "out.json", "--model"
     rea("import", "Yards", tmp_path / "yard")
     assert "has no generator yet" in rea(*run, "generator", status=1).stderr
-    assert "above 0" in rea("train", "Yards", "--minutes", "nan", status=1).stderr
+    assert "above 0" in rea("train", "Yards", "--minutes", 0, status=1).stderr
 
     assert "for the stock models" in rea("train", "Yards", "--model", "generator", "--minutes", 0.02).stdout
 

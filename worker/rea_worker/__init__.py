@@ -1,1 +1,6 @@
 """The workers: Celery shells, the drafting pipeline and its models."""
+
+import os
+
+# Drafting, training and clicks can share the cores. Idle threads would otherwise spin on them for milliseconds.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")

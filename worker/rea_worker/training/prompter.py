@@ -19,7 +19,7 @@ from rea_worker.training.loop import Learner
 
 _SIZE = 24  # Pixels. Objects are brought halfway to this size.
 _ROOM = 1.25  # A crop's side, in lengths of the larger objects.
-_BATCH_PIXELS = 200_000
+_BATCH_PIXELS = 100_000  # On a plain CPU, which takes too few steps as it is.
 _HEAD_RATE, _BACKBONE_RATE = 3e-3, 0.006  # The second is a share of each layer's typical weight.
 
 
@@ -49,7 +49,11 @@ def new_network(backbone: Backbone, recipe: Recipe, earlier: Generator | None) -
 def learner(network: Network, crops: Crops, device: Device) -> Learner:
     """The backbone's first two stages stay as they are: in minutes, more steps beat more freedom."""
     device.hold(network)
-    pixels = _BATCH_PIXELS * (4 if device.place.type == "cuda" else 1)
+    pixels = (
+        _BATCH_PIXELS
+        * (1 if device.dtype == torch.float32 else 2)
+        * (4 if device.place.type == "cuda" else 1)
+    )
     rates = {p: _HEAD_RATE for name, p in network.named_parameters() if not name.startswith("backbone")}
     for parameter in network.backbone.layer3.parameters():
         # Folding the batch norms has left each layer with a scale of its own. Powers of two make few groups.
