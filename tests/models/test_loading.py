@@ -40,7 +40,7 @@ def detr(tmp_path):
 
 
 def test_a_detector_loads_from_a_folder_and_answers_as_transformers_does(detr, tmp_path):
-    processor = transformers.DetrImageProcessor(size={"shortest_edge": 768, "longest_edge": 1333})
+    processor = transformers.DetrImageProcessor(size={"shortest_edge": 448, "longest_edge": 1333})
     with torch.inference_mode():
         output = detr(**processor(PIXELS.copy(), return_tensors="pt"))
     [expected] = processor.post_process_object_detection(output, threshold=0, target_sizes=[(100, 200)])

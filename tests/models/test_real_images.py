@@ -1,45 +1,66 @@
 """The real models, which download on first use, on real images."""
 
-import json
-import shutil
-
 import pytest
 
+from rea.assist.schemas import Prompt
+from rea.config import Settings
 from rea.formats import coco
 from rea.geometry.overlap import overlaps
 from rea.images import pixels
+from rea.language.nouns import noun_of
+from rea.language.vocabulary import Term, Vocabulary
+from rea_worker.models.stock import StockModels
+from rea_worker.pipeline.pointing import point_at
+from rea_worker.pipeline.propose import Brief
+from rea_worker.pipeline.similar import look_alikes
+from rea_worker.pipeline.windows import Picture, view_of
 from tests.support.scoring import average_precision
 from tests.support.server import Command
 
 
-def test_stock_models_draft_right_boxes_and_sentences_on_drone_images(real_data, tmp_path):
-    truth = list(coco.read(real_data / "visdrone/train/four-classes.json").images)[2:80:26]
-    (tmp_path / "images").mkdir()
-    for image in truth:
-        shutil.copy(real_data / "visdrone/train/images" / image.path, tmp_path / "images")
-    out = tmp_path / "drafts.json"
+@pytest.fixture(scope="module")
+def street(real_data):
+    """The small frame with the most cars that are plain to see, and those cars."""
+    frames = [
+        r for r in coco.read(real_data / "visdrone/train/four-classes.json").images if r.size == (960, 540)
+    ]
+
+    def cars(record):
+        return [r.box for r in record.regions if r.category == "car" and not r.is_ignore and r.box.size > 24]
+
+    record = max(frames, key=lambda record: len(cars(record)))
+    return real_data / "visdrone/train/images" / record.path, record, cars(record)
+
+
+def test_stock_models_draft_right_boxes_and_sentences_on_a_drone_image(street, tmp_path):
+    (path, truth, _), out = street, tmp_path / "drafts.json"
 
     Command({"PYTHONPATH": ""})(
-        "run", tmp_path / "images", "--out", out, "--categories", "person,two-wheeler,car,truck,tent"
+        "run", path, "--out", out, "--categories", "person,two-wheeler,car,truck,tent"
     )
 
-    drafted = {image.path: image.regions for image in coco.read(out).images}
-    right = sum(
-        len(
-            {
-                i
-                for i, j, _ in overlaps([r.box for r in found], [r.box for r in image.regions], 0.5)
-                if found[i].category == image.regions[j].category
-            }
-        )
-        for image in truth
-        if (found := drafted[image.path])
-    )
-    regions = [*found for found in drafted.values()]
-    assert right >= max(30, 0.6 * len(regions))
-    assert sum(region.outline is not None for region in regions) > 0.7 * len(regions)
-    assert len(json.loads(out.read_text())["expressions"]) >= 6
+    [drafted] = coco.read(out).images
+    found = drafted.regions
+    pairs = overlaps([r.box for r in found], [r.box for r in truth.regions], 0.5)
+    right = {i for i, j, _ in pairs if found[i].category == truth.regions[j].category}
+    assert len(right) >= max(10, 0.6 * len(found))
+    assert sum(region.outline is not None for region in found) > 0.7 * len(found)
+    assert drafted.expressions
     assert average_precision(out) == pytest.approx(1)
+
+
+def test_stock_models_box_a_clicked_car_and_find_its_look_alikes(street):
+    path, truth, cars = street
+    picture, models = Picture(*truth.size, view_of(pixels.read(path))), StockModels(Settings())
+    brief = Brief(Vocabulary([Term(1, noun_of("car"), ("car",))]), {1}, is_top_down=False, is_oriented=False)
+
+    clicked = [
+        point_at(picture, Prompt(clicks=[{"x": b.cx + 2, "y": b.cy - 2}]), brief, models) for b in cars[:4]
+    ]
+    alike = look_alikes(picture, cars[0], [], [], brief, models)
+
+    assert len(overlaps([found.box for found in clicked if found], cars[:4], 0.5)) >= 3
+    assert len(overlaps([found.box for found in alike], cars, 0.5)) >= max(3, len(alike) / 2)
 
 
 def test_a_real_drones_tags_are_read(real_data):

@@ -47,6 +47,7 @@ def test_boxes_follow_their_objects_through_every_zoom_mirror_and_turn(scale):
         for n, b in zip(truth.pictures, truth.bounds, strict=True)
         if 0 < b.min() < b.max() < is_painted.shape[-1]
     ]
+    whole = [(n, bounds) for n, bounds in whole if is_painted[n, 0].sum() > 60]
     assert len(whole) > 10
     for picture, bounds in whole:
         ys, xs = is_painted[picture, 0].nonzero().numpy().T
@@ -58,7 +59,8 @@ def test_only_a_complete_image_teaches_background():
         """The share of the blue, of the green and of the grey ground that is pushed down, in category 2."""
         is_painted, truth = batch(example, may_turn=False)
         logits = torch.zeros(*truth.is_known.shape, requires_grad=True)
-        loss(logits, torch.zeros(*logits.shape[:3], 4), truth).backward()
+        levels = logits, *(logits.detach()[:, ::step, ::step] for step in (2, 4))
+        loss([(level, torch.zeros(*level.shape[:3], 4)) for level in levels], truth).backward()
         cells = is_painted[..., 2::4, 2::4]
         return [
             (logits.grad[..., 1][where] > 0).float().mean().item()

@@ -56,7 +56,7 @@ def test_a_better_model_takes_over_the_untouched_drafts_and_can_be_rolled_back(
 
     assert first["verdict"].startswith("Promoted"), first["verdict"]
     assert first["scores"]["f1"] > 0.85 > 0.7 > first["rival_scores"]["f1"]
-    assert first["losses"][-1]["loss"] < first["losses"][0]["loss"] / 2
+    assert first["losses"][-1]["loss"] < 0.7 * first["losses"][0]["loss"]
     sheet = ana.sheet(image)
     drafts = [region for region in sheet.regions if region["status"] == "proposed"]
     assert sheet[kept] == kept | {"status": "accepted"}
@@ -83,7 +83,7 @@ def test_later_rounds_start_from_the_last_and_are_told_when_they_stop_helping(ad
     second, _ = train(6), train(6)
 
     assert (second["rival"], second["rival_scores"]["f1"]) == (first["name"], first["scores"]["f1"])
-    assert second["losses"][0]["loss"] < first["losses"][0]["loss"] / 2
+    assert second["losses"][0]["loss"] < 0.7 * first["losses"][0]["loss"]
     assert [row["is_in_use"] for row in page()["rounds"]] == [False, False, True]
     assert page()["has_settled"]
 

@@ -67,7 +67,9 @@ class Workpiece:
                 coloured.update(expression.target_ids)
         targets = {*also, *(target_id for expression in sentences for target_id in expression.target_ids)}
         regions = [r for r in sheet.standing_regions if r.id in targets and r.box.size >= look.SMALLEST]
-        unnamed = [region for region in regions if region.status == Status.PROPOSED and not region.look]
+        # A project's own model knows its categories far better than SigLIP does.
+        trained = models.prompter.name if models.prompter else None
+        unnamed = [r for r in regions if r.status == Status.PROPOSED and not r.look and r.made_by != trained]
         uncoloured = [
             r for r in regions if r.id in coloured and r.colours and not (r.look and r.look.colours)
         ]

@@ -18,13 +18,16 @@ from rea.terms import Id, Input
 
 router = APIRouter(tags=["assist"], responses=problems(NotFound))
 
+_SMALLEST = 2
 _PATIENCE = 45  # Seconds. The first call loads the models.
 
 
 @router.post("/images/{image_id}/segment")
 def segment(image_id: Id, form: Prompt, db: Db) -> Pointed | None:
     """The object that is pointed at, or null where there seems to be none. It changes nothing."""
-    places = [Box(click.x, click.y, 1, 1) for click in form.clicks] + ([form.box] if form.box else [])
+    places = [Box(click.x, click.y, _SMALLEST, _SMALLEST) for click in form.clicks] + (
+        [form.box] if form.box else []
+    )
     result = _ask(db, JobKind.SEGMENT, _image(db, image_id, places), form)
     return Pointed.model_validate(result) if result else None
 
@@ -45,6 +48,8 @@ def _image(db: Database, image_id: int, places: list[Box]) -> Image:
     longest = 2 * max(image.width, image.height)
     if not all(box.touches(image.width, image.height) and max(box.w, box.h) <= longest for box in places):
         raise Invalid(f"That lies outside the image, which is {image.width} x {image.height}.")
+    if any(min(box.w, box.h) < _SMALLEST for box in places):
+        raise Invalid(f"A box must be at least {_SMALLEST} pixels a side.")
     return image
 
 

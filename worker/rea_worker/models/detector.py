@@ -16,6 +16,7 @@ from rea_worker.models.folding import fold_batch_norms
 from rea_worker.models.interfaces import Detections, Detector
 
 _SHORT_SIDE, _LONG_SIDE = 768, 1333
+_SMALLEST_SIDE, _MOST_ZOOM = 448, 2
 
 
 def load_detector(folder: Path, device: Device) -> Detector:
@@ -29,10 +30,7 @@ class FixedDetector:
     def __init__(self, folder: Path, device: Device) -> None:
         self._device = device
         self._processor = AutoImageProcessor.from_pretrained(folder)
-        if self._processor.size.get("shortest_edge"):  # The others were trained at one size only.
-            self._processor = AutoImageProcessor.from_pretrained(
-                folder, size={"shortest_edge": _SHORT_SIDE, "longest_edge": _LONG_SIDE}
-            )
+        self._takes_any_size = bool(self._processor.size.get("shortest_edge"))
         model = AutoModelForObjectDetection.from_pretrained(folder, use_safetensors=True).eval()
         fold_batch_norms(model)
         if head := getattr(model, "bbox_predictor", None):
@@ -43,7 +41,13 @@ class FixedDetector:
         self.labels = [label.casefold() for _, label in sorted(model.config.id2label.items())]
 
     def detect(self, pixels: Pixels, labels: Sequence[str]) -> Detections:
-        batch = self._processor(Image.fromarray(pixels), return_tensors="pt")["pixel_values"]  # (1, 3, H, W)
+        short_side = min(_SHORT_SIDE, max(_SMALLEST_SIDE, _MOST_ZOOM * min(pixels.shape[:2])))
+        size = (
+            {"size": {"shortest_edge": short_side, "longest_edge": _LONG_SIDE}}
+            if self._takes_any_size
+            else {}
+        )
+        batch = self._processor(Image.fromarray(pixels), return_tensors="pt", **size)["pixel_values"]
         with self._device.inference():
             output = self._model(pixel_values=batch.to(self._device.place, memory_format=torch.channels_last))
         logits = output.logits[0].float().cpu()  # (Q, labels), or (Q, labels + 1) where the last is "nothing"

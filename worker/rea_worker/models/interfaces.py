@@ -37,6 +37,10 @@ class Detector(Protocol):
     def detect(self, pixels: Pixels, labels: Sequence[str]) -> Detections: ...
 
 
+# A prompter also sees each image reduced by this, where it looks for objects of this many pixels and more.
+REDUCTION, SMALLEST_WHEN_REDUCED = 0.4, 20
+
+
 class Prompter(Protocol):
     """A project's own detector."""
 
@@ -49,7 +53,7 @@ class Prompter(Protocol):
         """On a whole image: best first, down to the faintest."""
 
     def glance(self, pixels: Pixels) -> list[Found]:
-        """On a small picture that is at its scale already, with nothing suppressed."""
+        """On a small picture that is at its scale, or reduced, already, with nothing suppressed."""
 
 
 class Matcher(Protocol):

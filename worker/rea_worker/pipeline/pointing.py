@@ -12,14 +12,14 @@ import numpy as np
 from rea.assist.schemas import Click, Pointed, Prompt
 from rea.geometry.box import Box, Outline, Point
 from rea.geometry.overlap import Floats, bounds_of, ious
-from rea_worker.models.interfaces import Models, Prompter, Role, Segmenter
+from rea_worker.models.interfaces import REDUCTION, SMALLEST_WHEN_REDUCED, Models, Prompter, Role, Segmenter
 from rea_worker.pipeline import look
 from rea_worker.pipeline.outline import Cell, enclosing, fills, trace, turned
 from rea_worker.pipeline.propose import Brief, labels_by_category
 from rea_worker.pipeline.windows import Picture, Window, square_around
 
 _CLICK_WINDOW, _WIDER = 224, 3
-_DETECTORS_WINDOW = 256
+_DETECTORS_WINDOW = 224
 _OFF_CENTRE = 0.2  # How far from an object's centre people click, as a share of its side.
 _ENOUGH = 0.04  # With a candidate of this weight from a trained prompter, nothing else is asked.
 _SAMS_VOTE = 0.5
@@ -67,7 +67,7 @@ def click_window(point: Point, length: float, offset: Sequence[float] | Floats =
 
 
 def _under(picture: Picture, point: Point, brief: Brief, models: Models) -> _Candidate | None:
-    candidates = _prompted(picture, point, 0, models.prompter) if models.prompter else []
+    candidates = _prompted(picture, point, models.prompter) if models.prompter else []
     if max(_weights(candidates, point), default=0) < _ENOUGH:
         candidates += _masked(picture, point, models.segmenter)
         candidates += [] if models.prompter else _detected(picture, point, brief, models)
@@ -75,7 +75,7 @@ def _under(picture: Picture, point: Point, brief: Brief, models: Models) -> _Can
 
 
 def _near(picture: Picture, rough: Box, prompter: Prompter) -> _Candidate | None:
-    candidates = _prompted(picture, (rough.cx, rough.cy), max(rough.w, rough.h), prompter)
+    candidates = _prompted(picture, (rough.cx, rough.cy), prompter)
     fits = ious(bounds_of([one.box for one in candidates]), bounds_of([rough]))[:, 0]
     weights = np.array([one.score for one in candidates]) * fits**2 * (fits > 0.3)
     return _voted(candidates, weights) if weights.max(initial=0) >= _ENOUGH else None
@@ -108,12 +108,16 @@ def _voted(candidates: Sequence[_Candidate], weights: Floats) -> _Candidate | No
     )
 
 
-def _prompted(picture: Picture, point: Point, length: float, prompter: Prompter) -> list[_Candidate]:
-    side = 16 * round(min(max(1.5 * prompter.reach, 1.5 * length * prompter.scale), 640) / 16)
-    window = square_around(Box(*point, 1, 1), times=side / prompter.scale)
-    found, cell = prompter.glance(picture.view(window, side)), Cell(window, (0, 0), side)
-    whole = (one for one in found if min(one.box.bounds) > 0 and max(one.box.bounds) < side)
-    return [_Candidate(_on(picture, cell.lift(one.box)), one.score, one.category_id) for one in whole]
+def _prompted(picture: Picture, point: Point, prompter: Prompter) -> list[_Candidate]:
+    found = []
+    for scale, smallest in ((prompter.scale, 0), (prompter.scale * REDUCTION, SMALLEST_WHEN_REDUCED)):
+        cell = Cell(square_around(Box(*point, 1, 1), times=prompter.reach / scale), (0, 0), prompter.reach)
+        found += [
+            _Candidate(_on(picture, cell.lift(one.box)), one.score, one.category_id)
+            for one in prompter.glance(picture.view(cell.window, cell.side))
+            if one.box.size >= smallest and min(one.box.bounds) > 0 and max(one.box.bounds) < cell.side
+        ]
+    return found
 
 
 def _masked(picture: Picture, point: Point, segmenter: Segmenter) -> list[_Candidate]:

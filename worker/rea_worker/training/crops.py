@@ -14,8 +14,9 @@ from rea.language.colour import Pixels
 from rea.training.manifest import Example, Label
 from rea_worker.models.device import Device
 from rea_worker.models.generator.loss import Truth
-from rea_worker.models.generator.network import STRIDE
+from rea_worker.models.generator.network import STRIDES
 from rea_worker.models.generator.weights import Recipe
+from rea_worker.models.interfaces import REDUCTION, SMALLEST_WHEN_REDUCED
 from rea_worker.pipeline.windows import Window, cut, resized, tiles
 
 _PLATE, _PLATE_OVERLAP = 2560, 256
@@ -23,8 +24,10 @@ _MOST_PIXELS = 600e6  # Held in memory. Of a larger project, each round takes ot
 _AROUND_AN_OBJECT, _ZOOM, _ASKEW = 0.85, 1.35, 0.6
 _RARE, _CROWDED = -0.4, -0.3  # Rare categories come up more often than their share, and crowded images less.
 _VISIBLE = 0.45  # Less of an object than this is neither taught nor background.
+_TOO_SMALL = 9  # Pixels, on a reduced image.
 _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
 _NEGATIVE, _IGNORED = 1, 2
+_CELL = STRIDES[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,67 +40,64 @@ class Plate:
     bounds: Floats  # (N, 4)
     categories: NDArray[np.intp]  # (N,)
     kinds: NDArray[np.intp]  # (N,): 0 for an object, or `_NEGATIVE`, or `_IGNORED`
+    appeal: Floats  # (N,): how much each is worth centring a crop on
     has_shapes: bool  # Its objects' boxes are known at any angle.
 
 
 def plates(examples: Sequence[Example], recipe: Recipe, read: Callable[[Example], Pixels]) -> Iterator[Plate]:
-    place_of, held = {key: place for place, key in enumerate(recipe.category_ids)}, 0.0
+    held = 0.0
     for example in examples:
-        groups = (
-            example.objects,
-            example.negatives,
-            [Label(recipe.category_ids[0], b) for b in example.ignored],
-        )
-        marks = [(x, kind) for kind, group in enumerate(groups) for x in group if x.category_id in place_of]
-        hulls = np.array([_hull(label) for label, _ in marks]).reshape(-1, len(_COMPASS), 2) * recipe.scale
-        categories, kinds = np.array([(place_of[x.category_id], k) for x, k in marks], int).reshape(-1, 2).T
-        has_shapes = all(label.outline or label.box.angle for label in example.objects)
-        pixels, complete = (
-            resized(read(example), recipe.scale),
-            np.isin(recipe.category_ids, [*example.complete]),
-        )
-        for window in tiles(pixels.shape[1], pixels.shape[0], size=_PLATE, overlap=_PLATE_OVERLAP):
-            inside = _touching(_bounds(hulls), window)
-            if complete.any() or (kinds[inside] != _IGNORED).any():
-                part, shifted = cut(pixels, window).copy(), hulls[inside] - window[:2]
-                yield Plate(
-                    part, complete, shifted, _bounds(shifted), categories[inside], kinds[inside], has_shapes
-                )
-                if (held := held + part.size / 3) > _MOST_PIXELS:
+        pixels = read(example)
+        for is_reduced in (False, True):
+            for plate in _plates(example, pixels, recipe, is_reduced=is_reduced):
+                yield plate
+                if (held := held + plate.pixels.size / 3) > _MOST_PIXELS:
                     return
+
+
+def _plates(example: Example, pixels: Pixels, recipe: Recipe, *, is_reduced: bool) -> Iterator[Plate]:
+    place_of = {key: place for place, key in enumerate(recipe.category_ids)}
+    scale = recipe.scale * (REDUCTION if is_reduced else 1)
+    groups = (
+        example.objects,
+        example.negatives,
+        [Label(recipe.category_ids[0], box) for box in example.ignored],
+    )
+    marks = [(x, kind) for kind, group in enumerate(groups) for x in group if x.category_id in place_of]
+    hulls = np.array([_hull(label) for label, _ in marks]).reshape(-1, len(_COMPASS), 2) * scale
+    categories, kinds = np.array([(place_of[x.category_id], kind) for x, kind in marks], int).reshape(-1, 2).T
+    bounds = _bounds(hulls)
+    if is_reduced:
+        kinds[_areas(bounds) < _TOO_SMALL**2] = _IGNORED
+        suits = _areas(bounds) >= SMALLEST_WHEN_REDUCED**2
+    else:
+        suits = (bounds[:, 2:] - bounds[:, :2]).max(axis=1) <= 0.9 * recipe.crop
+    appeal = np.where(suits, 1, 0.01) * (kinds != _IGNORED) * (0.6 if is_reduced else 1)
+    has_shapes = all(label.outline or label.box.angle for label in example.objects)
+    pixels, complete = resized(pixels, scale), np.isin(recipe.category_ids, [*example.complete])
+    for window in tiles(pixels.shape[1], pixels.shape[0], size=_PLATE, overlap=_PLATE_OVERLAP):
+        on = _touching(bounds, window)
+        if complete.any() or appeal[on].any():
+            shifted = hulls[on] - window[:2]
+            details = shifted, _bounds(shifted), categories[on], kinds[on], appeal[on]
+            yield Plate(cut(pixels, window).copy(), complete, *details, has_shapes)
 
 
 class Crops:
     def __init__(self, plates: Sequence[Plate], recipe: Recipe, random: np.random.Generator) -> None:
-        self._plates, self._crop_side, self._may_turn, self._random = (
-            plates,
-            recipe.crop,
-            recipe.may_turn,
-            random,
-        )
+        self._side, self._may_turn, self._random = recipe.crop, recipe.may_turn, random
         self._complete = [plate for plate in plates if plate.complete.any()]
-        spots = [
-            (n, i, p.categories[i]) for n, p in enumerate(plates) for i in np.flatnonzero(p.kinds != _IGNORED)
-        ]
-        self._owners, self._places, categories = np.array(spots).T
-        weights = (
-            np.bincount(categories)[categories] ** _RARE * np.bincount(self._owners)[self._owners] ** _CROWDED
+        self._ground_odds = _running_shares(np.sqrt([plate.pixels.size for plate in self._complete]))
+        self._spots = [(plate, i) for plate in plates for i in range(len(plate.appeal))]
+        weights = np.concatenate([plate.appeal * (1 + plate.appeal.sum()) ** _CROWDED for plate in plates])
+        categories = np.concatenate([plate.categories for plate in plates])
+        self._spot_odds = _running_shares(
+            weights * (1 + np.bincount(categories, weights))[categories] ** _RARE
         )
-        bounds = np.array([plates[n].bounds[i] for n, i, _ in spots])
-        is_large = (bounds[:, 2:] - bounds[:, :2]).max(axis=1) > 0.75 * recipe.crop
-        self._wide_share = float(np.clip(2 * np.average(is_large, weights=weights), 0.1, 0.4))
-        # For narrow crops, and for wide ones, which hold the objects that would not fit.
-        self._odds = [
-            np.cumsum(w / w.sum())[:-1] for w in (weights * (1.1 - is_large), weights * (0.1 + is_large))
-        ]
 
     def batch(self, pixels: int, device: Device) -> tuple[Tensor, Truth]:
-        is_wide = self._random.random() < self._wide_share
-        side = self._crop_side * 7 // 4 // 16 * 16 if is_wide else self._crop_side
-        count = max(2, round(pixels / side**2))
-        pictures, objects, known = zip(
-            *(self._crop(side, self._odds[is_wide]) for _ in range(count)), strict=True
-        )
+        count = max(2, round(pixels / self._side**2))
+        pictures, objects, known = zip(*(self._crop() for _ in range(count)), strict=True)
         rows = torch.tensor(np.vstack(objects), dtype=torch.float32, device=device.place)
         owners = torch.tensor(np.repeat(range(count), [len(one) for one in objects]), device=device.place)
         truth = Truth(
@@ -105,9 +105,9 @@ class Crops:
         )
         return device.pictures(np.stack(pictures)), truth
 
-    def _crop(self, side: int, odds: Floats) -> tuple[Pixels, Floats, NDArray[np.bool_]]:
-        random = self._random
-        plate, linear, shift = self._view(side, odds)
+    def _crop(self) -> tuple[Pixels, Floats, NDArray[np.bool_]]:
+        side, random = self._side, self._random
+        plate, linear, shift = self._view()
         # OpenCV puts a pixel's centre at its index, and we put its corner there.
         matrix = np.column_stack([linear, shift + linear.sum(axis=1) / 2 - 0.5])
         picture = cv2.warpAffine(plate.pixels, matrix, (side, side), borderValue=(114,) * 3)
@@ -124,29 +124,28 @@ class Crops:
         )
         clipped = bounds.clip(0, side)
         visible = _areas(clipped) / (_areas(bounds) + 1e-9)
-        known = np.tile(plate.complete, (side // STRIDE, side // STRIDE, 1))
+        known = np.tile(plate.complete, (side // _CELL, side // _CELL, 1))
         for i in np.flatnonzero((visible > 0) & (kinds != _IGNORED) & ~plate.complete[categories]):
             known[(*_cells(clipped[i]), categories[i])] = True
         is_taught = (kinds == 0) & (visible >= _VISIBLE)
-        for row in clipped[(visible > 0) & (kinds != _NEGATIVE) & ~is_taught]:
-            known[_cells(row)] = False
+        for i in np.flatnonzero((visible > 0) & (kinds != _NEGATIVE) & ~is_taught):
+            known[(*_cells(clipped[i]), slice(None) if kinds[i] == _IGNORED else categories[i])] = False
         return (
             np.asarray(picture, dtype=np.uint8),
             np.column_stack([clipped, categories])[is_taught],
             known,
         )
 
-    def _view(self, side: int, odds: Floats) -> tuple[Plate, Floats, Floats]:
+    def _view(self) -> tuple[Plate, Floats, Floats]:
         """A plate, and the map from its pixels to a crop's: a matrix (2, 2), and then a shift."""
-        random = self._random
+        side, random = self._side, self._random
         zoom = _ZOOM ** random.uniform(-1, 1)
         if self._complete and random.random() > _AROUND_AN_OBJECT:
-            plate = self._complete[random.integers(len(self._complete))]
+            plate = self._complete[self._ground_odds.searchsorted(random.random())]
             centre = random.uniform(0, plate.pixels.shape[1::-1])
         else:
-            spot = odds.searchsorted(random.random())
-            plate = self._plates[self._owners[spot]]
-            low, high = plate.bounds[self._places[spot]].reshape(2, 2)
+            plate, place = self._spots[self._spot_odds.searchsorted(random.random())]
+            low, high = plate.bounds[place].reshape(2, 2)
             room = (side / zoom - (high - low)).clip(min=0) / 2
             centre = (low + high) / 2 + random.uniform(-room, room)
         turn = random.integers(4) * np.pi / 2 if self._may_turn else 0
@@ -157,6 +156,11 @@ class Crops:
         size = np.array(plate.pixels.shape[1::-1])
         margin = np.minimum(0.4 * side / zoom, size / 2)
         return plate, linear, side / 2 - linear @ centre.clip(margin, size - margin)
+
+
+def _running_shares(weights: Floats) -> Floats:
+    """For drawing by `searchsorted`, which is far quicker than `choice`."""
+    return np.cumsum(weights / weights.sum())[:-1]
 
 
 def _hull(label: Label) -> Floats:
@@ -180,5 +184,5 @@ def _areas(bounds: Floats) -> Floats:
 
 
 def _cells(bounds: Floats) -> tuple[slice, slice]:
-    left, top, right, bottom = (round(edge / STRIDE) for edge in bounds.tolist())
+    left, top, right, bottom = (round(edge / _CELL) for edge in bounds.tolist())
     return slice(top, bottom), slice(left, right)

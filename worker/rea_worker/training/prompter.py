@@ -26,8 +26,8 @@ _HEAD_RATE, _BACKBONE_RATE = 3e-3, 0.006  # The second is a share of each layer'
 def scale_and_crop(examples: Sequence[Example]) -> tuple[float, int]:
     bounds = bounds_of([*(label.box for label in example.objects) for example in examples])
     sides = bounds[:, 2:] - bounds[:, :2]
-    long, longest = np.quantile(sides.max(axis=1), [0.9, 0.98])
-    scale = min(np.sqrt(_SIZE / np.median(np.sqrt(sides.prod(axis=1)))), 2, 200 / longest)
+    long, longest = np.quantile(sides.max(axis=1), [0.85, 0.98])
+    scale = min(np.sqrt(_SIZE / np.median(np.sqrt(sides.prod(axis=1)))), 2, 280 / longest)
     scale = 1 if 0.9 < scale < 1.2 else round(float(scale), 3)  # Not worth the blur of resizing.
     return scale, 32 * round(np.clip(_ROOM * long * scale, 128, 224) / 32)
 
@@ -63,7 +63,6 @@ def learner(network: Network, crops: Crops, device: Device) -> Learner:
 
     def batch_loss() -> Tensor:
         pictures, truth = crops.batch(pixels, device)
-        logits, codes = network(pictures)
-        return loss(logits, codes, truth)
+        return loss(network(pictures), truth)
 
     return Learner(network, batch_loss, rates)
