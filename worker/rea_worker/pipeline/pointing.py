@@ -20,7 +20,7 @@ from rea_worker.pipeline.windows import Picture, Window, square_around
 
 _CLICK_WINDOW, _WIDER = 224, 3
 _DETECTORS_WINDOW = 224
-_OFF_CENTRE = 0.2  # How far from an object's centre people click, as a share of its side.
+_OFF_CENTRE = 0.13  # How far from an object's centre people click, as a share of its side.
 _ENOUGH = 0.04  # With a candidate of this weight from a trained prompter, nothing else is asked.
 _SAMS_VOTE = 0.5
 

@@ -154,7 +154,7 @@ def _ask(sam: Sam, lesson: Lesson, bounds: Floats, random: np.random.Generator) 
     if lesson.by_click:
         clicks = corners[:, :1] + sizes * random.uniform(0.3, 0.7, sizes.shape)
         return sam.decode(lesson.features, clicks, [Role.ON])
-    return sam.decode(lesson.features, corners + sizes * random.normal(0, 0.06, corners.shape), _CORNERS)
+    return sam.decode(lesson.features, corners + sizes * random.normal(0, 0.09, corners.shape), _CORNERS)
 
 
 def _holds(window: Sequence[float], box: Box) -> bool:
