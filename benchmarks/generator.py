@@ -45,7 +45,18 @@ def clicked(view: View, point: Point, length: float, segmenter: Segmenter) -> Ou
 
 
 def compare(data: Labelled, title: str, segmenter: Segmenter) -> None:
+    """By masks where the labels have outlines, and else by clicks."""
     view = lru_cache(1)(lambda path: view_of(pixels.read(data.folder / path)))
+    by_box = []
+    for record in data.records:
+        if drawn := [region for region in record.regions if region.outline]:
+            masks = outlines(view(record.path), [region.box for region in drawn], segmenter)
+            by_box += [
+                mask_iou(mask, region.outline or []) for mask, region in zip(masks, drawn, strict=True)
+            ]
+    if by_box:
+        print(f"{title}: mask IoU {mean(by_box):.3f} from {len(by_box)} boxes")
+        return
     by_click = [
         iou(
             enclosing(found)
@@ -56,15 +67,6 @@ def compare(data: Labelled, title: str, segmenter: Segmenter) -> None:
         for path, x, at in sample(data, CLICKS)
     ]
     print(f"{title}: box IoU {mean(by_click):.3f} from {len(by_click)} clicks")
-    by_box = []
-    for record in data.records:
-        if drawn := [region for region in record.regions if region.outline]:
-            masks = outlines(view(record.path), [region.box for region in drawn], segmenter)
-            by_box += [
-                mask_iou(mask, region.outline or []) for mask, region in zip(masks, drawn, strict=True)
-            ]
-    if by_box:
-        print(f"{title}: mask IoU {mean(by_box):.3f} from {len(by_box)} boxes")
 
 
 def seconds(action: Callable[[], object]) -> float:

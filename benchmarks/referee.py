@@ -4,14 +4,16 @@ An action is one gesture: rejecting, moving, relabelling or drawing a box, accep
 image complete. Each model's figure is what its drafts would cost on the same test images.
 """
 
+import io
 import os
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Any
 from uuid import uuid4
 
 import httpx2
@@ -19,11 +21,13 @@ import typer
 
 from benchmarks.server import serving, sign_in
 from benchmarks.truth import Labelled
-from rea.formats.record import ImageRecord
+from rea.formats import coco
+from rea.formats.record import CategoryRecord, Dataset, ImageRecord
 from rea.geometry.box import Box
 from rea.geometry.overlap import SAME_OBJECT, overlaps
 
 _WORTH_MOVING = 0.2  # IoU
+_ORDER_SECONDS = 16  # The order of images follows drafting within this time.
 
 
 @dataclass
@@ -38,13 +42,19 @@ class Referee:
         while any(job["status"] in {"queued", "running"} for job in self.call("GET", "/projects/1/jobs")):
             time.sleep(1)
 
-    def upload(self, data: Labelled, records: Sequence[ImageRecord], flight: str) -> None:
+    def upload(
+        self, data: Labelled, records: Sequence[ImageRecord], flight: str, *, labelled: bool = False
+    ) -> None:
         base = f"/projects/1/uploads/{uuid4()}"
         for record in records:
             content = (data.folder / record.path).read_bytes()
             self.api.put(
                 f"{base}/files", params={"path": f"{flight}/{record.path}"}, content=content
             ).raise_for_status()
+        if labelled:
+            coco.write(Dataset([*map(CategoryRecord, data.names)], records), file := io.BytesIO())
+            path = {"path": f"{flight}/labels.json"}
+            self.api.put(f"{base}/files", params=path, content=file.getvalue()).raise_for_status()
         if records:
             self.call("POST", f"{base}/import")
 
@@ -97,33 +107,59 @@ def _change(row: Any, **after: Any) -> dict[str, Any]:
     }
 
 
-def costs(
-    referee: Referee, pool: Labelled, test: Labelled, *, order: str, rounds: int, batch: int, minutes: float
-) -> Iterator[float]:
-    """Of the stock models, and then after each round. Either order starts with the same random batch."""
-    truths, tests = ({record.path: record for record in data.records} for data in (pool, test))
-    waiting = Random(0).sample(pool.records, len(pool.records))
-    boxes = sum(not region.is_ignore for record in test.records for region in record.regions)
-    referee.upload(test, test.records, "test")
-    for number in range(rounds + 1):
-        count = 0 if number == rounds else len(waiting) if number and order == "useful" else batch
-        referee.upload(pool, waiting[:count], "pool")
-        waiting = waiting[count:]
+@dataclass(frozen=True)
+class Loop:
+    pool: Labelled  # In a random order.
+    test: Labelled
+    batch: int
+    minutes: float
+
+    def begin(self, referee: Referee) -> None:
+        """The first batch is the same in either order, and comes in with its labels."""
+        referee.upload(self.test, self.test.records, "test")
         referee.wait()
-        yield (
-            sum(referee.review(n, tests[path], saving=False) for n, path in referee.images("test").items())
-            / boxes
+        self._print_cost(referee, "Stock models")
+        referee.upload(self.pool, self.pool.records[: self.batch], "pool", labelled=True)
+        referee.wait()
+        self._train(referee, "Round 1")
+
+    def go_on(self, referee: Referee, order: str, rounds: int) -> None:
+        waiting = self.pool.records[self.batch :]
+        for number in range(2, rounds + 1):
+            count = len(waiting) if order == "chosen" else self.batch
+            referee.upload(self.pool, waiting[:count], "pool")
+            waiting = waiting[count:]
+            referee.wait()
+            time.sleep(_ORDER_SECONDS)
+            paths, truths = referee.images("pool"), {record.path: record for record in self.pool.records}
+            queue = [key for key in referee.call("GET", "/projects/1/queue?limit=500") if key in paths]
+            for image_id in list(dict.fromkeys([*queue, *paths]))[: self.batch]:
+                referee.review(image_id, truths[paths[image_id]], saving=True)
+            self._train(referee, f"Round {number}, in {order} order")
+
+    def _train(self, referee: Referee, title: str) -> None:
+        referee.call("POST", "/projects/1/rounds", json={"minutes": self.minutes})
+        referee.wait()
+        self._print_cost(referee, title)
+        print(f"  {referee.call('GET', '/projects/1/training')['rounds'][0]['verdict']}", flush=True)
+
+    def _print_cost(self, referee: Referee, title: str) -> None:
+        truths = {record.path: record for record in self.test.records}
+        boxes = sum(not region.is_ignore for record in self.test.records for region in record.regions)
+        actions = sum(
+            referee.review(n, truths[path], saving=False) for n, path in referee.images("test").items()
         )
-        if number == rounds:
-            return
-        time.sleep(15 if number and order == "useful" else 0)  # The order follows drafting within this time.
-        paths = referee.images("pool")
-        queue = [key for key in referee.call("GET", "/projects/1/queue?limit=500") if key in paths]
-        for image_id in list(dict.fromkeys([*queue, *paths]))[:batch]:
-            referee.review(image_id, truths[paths[image_id]], saving=True)
-        referee.call("POST", "/projects/1/rounds", json={"minutes": minutes})
-        referee.wait()
-        print(referee.call("GET", "/projects/1/training")["rounds"][0]["verdict"], flush=True)
+        print(f"{title}: {actions / boxes:.2f} actions a correct box", flush=True)
+
+
+@contextmanager
+def refereeing(folder: Path, names: Sequence[str]) -> Generator[Referee]:
+    os.environ.update(REA_DATA_DIR=str(folder), REA_DATABASE_URL="", REA_BROKER_URL="")
+    with serving("Server") as api:
+        sign_in(api)
+        projects = api.get("/projects").json()
+        [project] = projects or [api.post("/projects", json={"name": "Loop", "categories": names}).json()]
+        yield Referee(api, {category["name"]: category["id"] for category in project["categories"]})
 
 
 def main(
@@ -131,25 +167,21 @@ def main(
     labels: Path,
     test_images: Path,
     test_labels: Path,
-    order: Literal["useful", "random"] = "useful",
     rounds: int = 5,
+    random_rounds: int = 5,
     batch: int = 50,
-    minutes: float = 3,
+    minutes: float = 2,
     test_every: int = 1,
 ) -> None:
-    pool, test = Labelled.read(images, labels), Labelled.read(test_images, test_labels, test_every)
+    pool = Labelled.read(images, labels)
+    pool = replace(pool, records=Random(0).sample(pool.records, len(pool.records)))
+    loop = Loop(pool, Labelled.read(test_images, test_labels, test_every), batch, minutes)
     with TemporaryDirectory() as folder:
-        os.environ.update(REA_DATA_DIR=folder, REA_DATABASE_URL="", REA_BROKER_URL="")
-        with serving("Server") as api:
-            sign_in(api)
-            categories = api.post("/projects", json={"name": "Loop", "categories": pool.names}).json()[
-                "categories"
-            ]
-            referee = Referee(api, {category["name"]: category["id"] for category in categories})
-            for number, cost in enumerate(
-                costs(referee, pool, test, order=order, rounds=rounds, batch=batch, minutes=minutes)
-            ):
-                print(f"After {number} rounds: {cost:.2f} actions a correct box", flush=True)
+        with refereeing(start := Path(folder, "start"), pool.names) as referee:
+            loop.begin(referee)
+        for order, count in (("chosen", rounds), ("random", random_rounds)):
+            with refereeing(start.copy(start.with_name(order)), pool.names) as referee:
+                loop.go_on(referee, order, count)
 
 
 if __name__ == "__main__":

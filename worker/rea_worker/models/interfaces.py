@@ -53,7 +53,7 @@ class Prompter(Protocol):
         """On a whole image: best first, down to the faintest."""
 
     def glance(self, pixels: Pixels) -> list[Found]:
-        """On a small picture that is at its scale, or reduced, already, with nothing suppressed."""
+        """Every likely box around the middle of a small picture, which is taken at the scale it has."""
 
 
 class Matcher(Protocol):

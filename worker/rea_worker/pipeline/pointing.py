@@ -5,7 +5,7 @@ and SAM then draws the outline in a close-up.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,9 +20,11 @@ from rea_worker.pipeline.windows import Picture, Window, square_around
 
 _CLICK_WINDOW, _WIDER = 224, 3
 _DETECTORS_WINDOW = 224
-_OFF_CENTRE = 0.13  # How far from an object's centre people click, as a share of its side.
+_CLOSER = 1.4
+_OFF_CENTRE = 0.14  # How far from an object's centre people click, as a share of its side.
 _ENOUGH = 0.04  # With a candidate of this weight from a trained prompter, nothing else is asked.
 _SAMS_VOTE = 0.5
+_PULL, _SMALL = 0.3, 32  # On an object of so few pixels, the click says something of the centre too.
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +73,13 @@ def _under(picture: Picture, point: Point, brief: Brief, models: Models) -> _Can
     if max(_weights(candidates, point), default=0) < _ENOUGH:
         candidates += _masked(picture, point, models.segmenter)
         candidates += [] if models.prompter else _detected(picture, point, brief, models)
-    return _voted(candidates, _weights(candidates, point))
+    if (found := _voted(candidates, _weights(candidates, point))) is None:
+        return None
+    box, pull = found.box, _PULL * min(1, (_SMALL / found.box.size) ** 2)
+    return replace(
+        found,
+        box=replace(box, cx=box.cx + pull * (point[0] - box.cx), cy=box.cy + pull * (point[1] - box.cy)),
+    )
 
 
 def _near(picture: Picture, rough: Box, prompter: Prompter) -> _Candidate | None:
@@ -110,8 +118,9 @@ def _voted(candidates: Sequence[_Candidate], weights: Floats) -> _Candidate | No
 
 def _prompted(picture: Picture, point: Point, prompter: Prompter) -> list[_Candidate]:
     found = []
-    for scale, smallest in ((prompter.scale, 0), (prompter.scale * REDUCTION, SMALLEST_WHEN_REDUCED)):
-        cell = Cell(square_around(Box(*point, 1, 1), times=prompter.reach / scale), (0, 0), prompter.reach)
+    for zoom, smallest in ((_CLOSER, 0), (1, 0), (REDUCTION, SMALLEST_WHEN_REDUCED)):
+        window = square_around(Box(*point, 1, 1), times=prompter.reach / (prompter.scale * zoom))
+        cell = Cell(window, (0, 0), prompter.reach)
         found += [
             _Candidate(_on(picture, cell.lift(one.box)), one.score, one.category_id)
             for one in prompter.glance(picture.view(cell.window, cell.side))

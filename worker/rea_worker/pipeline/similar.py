@@ -18,7 +18,7 @@ from rea_worker.pipeline.windows import Picture, Window, square_around, tiles
 MOST = 48
 _SIZE, _LARGEST_ZOOM = 40, 1.5  # The exemplar is brought to this many pixels.
 _TILE, _MOST_TILES = 768, 24
-_ALIKE = 0.62  # Cosine
+_ALIKE = 0.58  # Cosine
 _SAME_PLACE = 0.25  # IoU
 
 

@@ -44,7 +44,12 @@ class Predictor:
         return self._found(bounds[kept], scores[kept], kinds[kept], pixels)
 
     def glance(self, pixels: Pixels) -> list[Found]:
-        return self._found(*self._peaks(pixels, _MIRRORS[:1]), pixels)
+        levels = zip(self._maps(pixels, ()), STRIDES, strict=True)
+        bounds, scores = map(torch.cat, zip(*(_cells(maps, stride) for maps, stride in levels), strict=True))
+        scores, kinds = scores.max(dim=1)
+        is_around = ((bounds[:, :2] < len(pixels) / 2) & (bounds[:, 2:] > len(pixels) / 2)).all(dim=1)
+        kept = is_around & (scores >= _FAINTEST / 4)
+        return self._found(bounds[kept], scores[kept], kinds[kept], pixels)
 
     def _scan(
         self, pixels: Pixels, scale: float, smallest: float, checkpoint: Callable[[], None]
@@ -91,6 +96,12 @@ class Predictor:
             torch.cat([codes[0].float().cpu() * signs, logits[0].float().sigmoid().cpu()], dim=-1).flip(axes)
             for logits, codes in levels
         ]
+
+
+def _cells(maps: Tensor, stride: int) -> tuple[Tensor, Tensor]:  # (h, w, 4 + C) -> (h * w, 4), (h * w, C)
+    rows = maps.flatten(0, 1)
+    cells = torch.cartesian_prod(*map(torch.arange, maps.shape[:2])).flip(1)
+    return decode(rows[:, :4], cells, stride), rows[:, 4:]
 
 
 def _peaks(maps: Tensor, stride: int) -> tuple[Tensor, Tensor, Tensor]:
