@@ -88,7 +88,7 @@ if __name__ == "__main__":
             partial(trained.prompter.find, pixels.read(frame), lambda: None),
             partial(baseline.count, frame),
         )
-        ours, theirs = map(median, zip(*([*map(seconds, actions)] for _ in range(3)), strict=True))
+        ours, theirs = map(median, zip(*([*map(seconds, actions)] for _ in range(5)), strict=True))
         print(f"A full-HD frame: {ours:.2f} s; the tiled detector {theirs:.2f} s; ratio {ours / theirs:.2f}")
         compare(labelled, "Stock SAM", stock.segmenter)
         compare(labelled, "Tuned SAM", trained.segmenter)

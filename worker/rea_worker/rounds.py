@@ -157,6 +157,9 @@ class _Steps:
                 vocabulary, example.complete & vocabulary.terms.keys(), bool(example.is_top_down), False
             )
             guesses = find_objects(self._read(example), brief, models, partial(self.task.report, message))
-            shown = [Found(g.category_id, g.box, g.score) for g in guesses if g.is_shown and g.category_id]
-            outcomes[example.image_id] = list(metrics.match(example, shown))
+            # Those that it hides go below zero, where they still count towards its average precision.
+            found = [
+                Found(g.category_id, g.box, g.score - (not g.is_shown)) for g in guesses if g.category_id
+            ]
+            outcomes[example.image_id] = list(metrics.match(example, found))
         return outcomes

@@ -44,7 +44,15 @@ export function CanvasPane({ bench }: { bench: Bench }) {
     <div className="canvas">
       <div className="map" ref={element} role="img" aria-label={sheet.image.name} />
       {hint && (
-        <Badge pos="absolute" top={12} left={12} size="lg" tt="none" style={{ pointerEvents: "none" }}>
+        <Badge
+          pos="absolute"
+          top={12}
+          left={12}
+          size="lg"
+          tt="none"
+          color="dark.8"
+          style={{ pointerEvents: "none" }}
+        >
           {hint}
         </Badge>
       )}

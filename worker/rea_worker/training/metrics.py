@@ -62,7 +62,7 @@ def choose_thresholds(outcomes: Sequence[Outcome], category_ids: Iterable[int]) 
 
 
 def score(outcomes: Sequence[Outcome], thresholds: Mapping[int, float]) -> Scores:
-    """A category that has no threshold shows all its boxes."""
+    """A category that has no threshold has one of 0."""
     categories = []
     for category_id, own in _by_category(outcomes).items():
         shown = [o for o in own if o.is_shown(thresholds.get(category_id, 0))]
