@@ -39,6 +39,8 @@ def test_sam_2_answers_as_transformers_does(tmp_path):
     sam = Sam.load(tmp_path, CPU)
     logits, quality = sam.decode(sam.encode(pixels), CLICK / 448, [Role.ON])
 
+    masks, ratings = sam.at_points(pixels, np.tile(CLICK[0], (40, 1)))
+    assert masks.shape == (len(ratings), 448, 448)
     assert expected.pred_masks.std() > 0.01
     torch.testing.assert_close(
         (logits, quality), (expected.pred_masks[0], expected.iou_scores[0]), atol=1e-3, rtol=1e-3

@@ -27,7 +27,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=150):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -93,8 +93,9 @@ class Matcher:
     stride = 8
 
     def features(self, pixels, pool):
-        """How much of a place is red, green, blue or grey, and a little of how much lies around it."""
-        tints = np.dstack([pixels - pixels.mean(axis=2, keepdims=True) > 40, np.ptp(pixels, axis=2) < 60])
+        """How much of a place is red, yellow or blue, and a little of how much lies around it."""
+        red, green, blue = np.moveaxis(pixels > 160, 2, 0)
+        tints = np.dstack([red & ~green, red & green, blue])
         cells = cv2.resize(tints.astype(np.float32), None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
         return np.dstack([cv2.blur(cells, pool[::-1]), 0.3 * cv2.GaussianBlur(cells, (0, 0), max(pool))])
 

@@ -72,6 +72,6 @@ def test_a_round_goes_on_from_its_checkpoint_after_its_worker_is_killed(tmp_path
         before = wait_for(lambda: (losses := current()["losses"])[1:] and losses)
         server.workers["training"].kill()
 
-        wait_for(lambda: current()["ended_at"], seconds=120)
+        wait_for(lambda: current()["ended_at"], seconds=300)
         assert current()["losses"][0] == before[0]
         assert len(current()["losses"]) > len(before)

@@ -2,5 +2,5 @@
 
 import os
 
-# Drafting, training and clicks can share the cores. Idle threads would otherwise spin on them for milliseconds.
+# Drafting, training and clicks can share the cores. Idle threads would otherwise spin for milliseconds.
 os.environ.setdefault("GOMP_SPINCOUNT", "10000")

@@ -47,6 +47,8 @@ def point_at(picture: Picture, prompt: Prompt, brief: Brief, models: Models) -> 
     outline = _close_up(picture, box, () if is_settled else prompt.clicks, models.segmenter)
     if is_settled:
         outline = outline if outline and fills(outline, box) else None
+        if outline and box.size > 2 * _SMALL:  # From here up, SAM's edges are as good as a detector's.
+            box = Box.from_bounds(*bounds_of([box, enclosing(outline)]).mean(axis=0).tolist())
     elif outline:
         box = enclosing(outline)
     else:

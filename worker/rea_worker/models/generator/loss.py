@@ -69,7 +69,7 @@ def loss(levels: Sequence[tuple[Tensor, Tensor]], truth: Truth) -> Tensor:
 
 
 def _candidates(bounds: Tensor, shapes: Sequence[Sequence[int]]) -> list[Tensor]:
-    """Their places among the L (N, K), their x and y (N, K, 2), strides (N, K, 1), and fitness for use (N, K)."""
+    """Their places among the L (N, K), x and y (N, K, 2), strides (N, K, 1), and which suit (N, K)."""
     steps = torch.arange(_AROUND, device=bounds.device) - (_AROUND - 1) / 2
     centre, size = (
         (bounds[:, :2] + bounds[:, 2:]) / 2,

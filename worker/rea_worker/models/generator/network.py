@@ -30,7 +30,7 @@ class Network(nn.Module):
         self.regress = nn.ModuleList(_output(width, 4, bias=0) for width in widths)
 
     def forward(self, pictures: Tensor) -> list[tuple[Tensor, Tensor]]:
-        """From (B, 3, H, W), 0 to 255, to each level's logits (B, h, w, C) and codes of boxes (B, h, w, 4)."""
+        """From (B, 3, H, W), 0 to 255, to each level's logits (B, h, w, C) and box codes (B, h, w, 4)."""
         fine, middle, coarse = self.backbone(pictures)
         coarse = self.coarse(coarse)
         middle = self.middle(self.from_middle(middle) + _doubled(coarse))
