@@ -72,10 +72,12 @@ def click_window(point: Point, length: float, offset: Sequence[float] | Floats =
 
 def _under(picture: Picture, point: Point, brief: Brief, models: Models) -> _Candidate | None:
     candidates = _prompted(picture, point, models.prompter) if models.prompter else []
-    if max(_weights(candidates, point), default=0) < _ENOUGH:
+    weights = _weights(candidates, point)
+    if max(weights, default=0) < _ENOUGH:
         candidates += _masked(picture, point, models.segmenter)
         candidates += [] if models.prompter else _detected(picture, point, brief, models)
-    if (found := _voted(candidates, _weights(candidates, point))) is None:
+        weights = _weights(candidates, point)
+    if (found := _voted(candidates, weights)) is None:
         return None
     box, pull = found.box, _PULL * min(1, (_SMALL / found.box.size) ** 2)
     return replace(
