@@ -199,13 +199,17 @@ def upgrade() -> None:
         sa.Column("pitch", sa.Double(), nullable=True),
         sa.Column("latitude", sa.Double(), nullable=True),
         sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("georeference", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("duplicate_of", sa.Integer(), nullable=True),
         sa.Column("complete_category_ids", sa.Text(), nullable=False),
         sa.Column("label_keys", sa.Text(), nullable=False),
         sa.Column("corrected_texts", sa.Text(), nullable=False),
+        sa.Column("corrected_conditions", sa.Text(), nullable=False),
         sa.Column("drafting", sa.String(20), nullable=False),
         sa.Column("drafting_error", sa.Text(), nullable=True),
-        sa.Column("conditions", sa.Text(), nullable=True),
+        sa.Column("drafted_conditions", sa.Text(), nullable=True),
         sa.Column("proposed_with", sa.Text(), nullable=True),
         sa.Column("weak", sa.Text(), nullable=False),
         sa.Column("patches", sa.Text(), nullable=True),
@@ -233,6 +237,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("images", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_images_duplicate_of"), ["duplicate_of"], unique=False)
         batch_op.create_index(batch_op.f("ix_images_flight_id"), ["flight_id"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_images_project_id_drafting_id"), ["project_id", "drafting", "id"], unique=False

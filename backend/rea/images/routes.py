@@ -1,9 +1,10 @@
 from typing import Annotated
 
+import numpy as np
 import pyvips
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
 from rea.api.dependencies import Db, Files
 from rea.api.errors import problems
@@ -44,27 +45,40 @@ def list_images(
 
 @router.get("/images/{image_id}/thumbnail", response_class=Jpeg)
 def read_thumbnail(image_id: Id, db: Db, storage: Files) -> Response:
-    return FileResponse(storage.thumbnail(_sha256(db, image_id)), headers=_KEEP)
+    return FileResponse(storage.thumbnail(_find(db, image_id).sha256), headers=_KEEP)
 
 
 @router.get("/images/{image_id}/tiles/{level}/{column}/{row}", response_class=Jpeg)
 def read_tile(image_id: Id, level: Id, column: Id, row: Id, db: Db, storage: Files) -> Response:
     """Level 0 is the whole image in one tile. Each further level doubles, up to the full size."""
-    return Jpeg(tiles.read_tile(storage, _sha256(db, image_id), level, column, row), headers=_KEEP)
+    return Jpeg(tiles.read_tile(storage, _find(db, image_id).sha256, level, column, row), headers=_KEEP)
 
 
 @router.get("/images/{image_id}/crop", response_class=Jpeg)
-def read_crop(image_id: Id, left: Edge, top: Edge, side: Side, db: Db, storage: Files) -> Response:
-    """A square part of the image, at 256 pixels."""
-    with db.read() as session:
-        image = require(session, Image, image_id)
+def read_crop(
+    image_id: Id,
+    left: Edge,
+    top: Edge,
+    side: Side,
+    db: Db,
+    storage: Files,
+    size: Annotated[int, Query(ge=16, le=1024)] = 256,
+) -> Response:
+    """A square part of the image, scaled to `size` pixels."""
+    image = _find(db, image_id)
     window = left, top, left + side, top + side
-    pixels = tiles.read_window(storage, image.sha256, (image.width, image.height), window, 256)
-    return Jpeg(pyvips.Image.new_from_array(pixels, interpretation="srgb").jpegsave_buffer(Q=88))
+    pixels = tiles.read_window(storage, image.sha256, (image.width, image.height), window, size)
+    # Models are given edge pixels past the border. A person would take those for the image.
+    xs, ys = (start + (np.arange(size) + 0.5) * side / size for start in (left, top))
+    is_inside = np.outer((ys >= 0) & (ys < image.height), (xs >= 0) & (xs < image.width))
+    shown = pixels * is_inside[..., None]
+    jpeg = pyvips.Image.new_from_array(shown, interpretation="srgb").jpegsave_buffer(Q=88)
+    return Jpeg(jpeg, headers=_KEEP)
 
 
-def _sha256(db: Database, image_id: int) -> str:
+def _find(db: Database, image_id: int) -> Row[str, int, int]:
     with db.read() as session:
-        if sha256 := session.scalar(select(Image.sha256).where(Image.id == image_id)):
-            return sha256
+        query = select(Image.sha256, Image.width, Image.height).where(Image.id == image_id)
+        if image := session.execute(query).first():
+            return image
     raise NotFound(f"There is no image {image_id}.")

@@ -31,6 +31,7 @@ class ImageRead(Output):
     pitch: float | None
     latitude: float | None
     longitude: float | None
+    duplicate_of: int | None
     conditions: Conditions | None
     scene_text: str
     objects_text: str
@@ -46,6 +47,7 @@ class ImageRead(Output):
     accepted_pairs: int
     flagged_pairs: int
     thumbnail_url: str
+    crop_url: str
     tile_url: str
     tile_size: int = TILE_SIZE
 

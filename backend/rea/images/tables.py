@@ -5,7 +5,8 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
-from rea.images.conditions import Conditions
+from rea.geometry.georeference import Georeference
+from rea.images.conditions import Condition, Conditions, overlaid
 from rea.images.expansion import Expansion, Level
 from rea.language.scene import Patch, WeakDetection
 from rea.terms import Split
@@ -42,6 +43,17 @@ def _text(level: Level) -> property:
     return property(lambda image: image.corrected_texts.get(level, drafted(image)), correct)
 
 
+def _condition(name: Condition) -> property:
+    """Setting it is a person's correction, which lies over whatever drafting finds, then or later."""
+
+    def correct(image: Image, value: str | None) -> None:
+        others = {key: text for key, text in image.corrected_conditions.items() if key != name}
+        is_as_drafted = value == getattr(image.drafted_conditions, name, None)
+        image.corrected_conditions = others if is_as_drafted else others | {name: value}
+
+    return property(lambda image: getattr(image.conditions, name, None), correct)
+
+
 class Image(Base):
     __tablename__ = "images"
     __table_args__ = (
@@ -68,17 +80,24 @@ class Image(Base):
     pitch: Mapped[float | None]
     latitude: Mapped[float | None]
     longitude: Mapped[float | None]
+    georeference: Mapped[Georeference | None] = mapped_column(Json(Georeference))
     created_at: Mapped[datetime] = mapped_column(default=now)
+    deleted_at: Mapped[datetime | None]  # In the trash since then.
+    # An earlier image that shows nearly the same, so that this one can be skipped.
+    duplicate_of: Mapped[int | None] = mapped_column(index=True)
 
     # What a person or an import has said.
     complete_category_ids: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)
     label_keys: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Of the labels imported.
     corrected_texts: Mapped[dict[Level, str]] = mapped_column(Json(dict[Level, str]), default=dict)
+    corrected_conditions: Mapped[dict[Condition, str | None]] = mapped_column(
+        Json(dict[Condition, str | None]), default=dict
+    )
 
     # What drafting has stored. A step whose value is missing has yet to run.
     drafting: Mapped[Drafting] = mapped_column(default=Drafting.WAITING)
     drafting_error: Mapped[str | None]
-    conditions: Mapped[Conditions | None] = mapped_column(Json(Conditions))
+    drafted_conditions: Mapped[Conditions | None] = mapped_column(Json(Conditions))
     proposed_with: Mapped[str | None]  # The models and categories that the draft regions came from.
     weak: Mapped[list[WeakDetection]] = mapped_column(Json(list[WeakDetection]), default=list, deferred=True)
     patches: Mapped[list[Patch] | None] = mapped_column(Json(list[Patch]), deferred=True)
@@ -108,6 +127,16 @@ class Image(Base):
     flight: Mapped[Flight] = relationship(lazy="joined", innerjoin=True)
 
     scene_text, objects_text, details_text = _text("scene_text"), _text("objects_text"), _text("details_text")
+    view, scene = _condition("view"), _condition("scene")
+    light, weather = _condition("light"), _condition("weather")
+
+    @property
+    def conditions(self) -> Conditions | None:
+        return overlaid(self.drafted_conditions, self.corrected_conditions)
+
+    @conditions.setter
+    def conditions(self, drafted: Conditions) -> None:
+        self.drafted_conditions = drafted
 
     @property
     def is_top_down(self) -> bool:
@@ -116,6 +145,10 @@ class Image(Base):
     @property
     def thumbnail_url(self) -> str:
         return f"/api/images/{self.id}/thumbnail?v={self.sha256[:12]}"
+
+    @property
+    def crop_url(self) -> str:
+        return f"/api/images/{self.id}/crop?v={self.sha256[:12]}"
 
     @property
     def tile_url(self) -> str:

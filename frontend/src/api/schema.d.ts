@@ -259,7 +259,7 @@ export interface paths {
         };
         /**
          * Read Crop
-         * @description A square part of the image, at 256 pixels.
+         * @description A square part of the image, scaled to `size` pixels.
          */
         get: operations["read_crop"];
         put?: never;
@@ -1290,6 +1290,8 @@ export interface components {
             latitude: number | null;
             /** Longitude */
             longitude: number | null;
+            /** Duplicate Of */
+            duplicate_of: number | null;
             conditions: components["schemas"]["Conditions"] | null;
             /** Scene Text */
             scene_text: string;
@@ -1318,6 +1320,8 @@ export interface components {
             flagged_pairs: number;
             /** Thumbnail Url */
             thumbnail_url: string;
+            /** Crop Url */
+            crop_url: string;
             /** Tile Url */
             tile_url: string;
             /**
@@ -3063,6 +3067,7 @@ export interface operations {
                 left: number;
                 top: number;
                 side: number;
+                size?: number;
             };
             header?: never;
             path: {
