@@ -3,21 +3,26 @@
 import threading
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from importlib import import_module
+from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
 
 from filelock import FileLock
 from sqlalchemy import Connection, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, sessionmaker
 from sqlalchemy.orm.interfaces import ORMOption
 
+from rea.db import trash
 from rea.db.columns import Base
 from rea.errors import Invalid, NotFound
 
 
 class Database:
     def __init__(self, url: str, *, after_commit: Callable[[Session], None]) -> None:
+        _load_tables()
         self._after_commit = after_commit
         try:
             address = make_url(url)
@@ -32,25 +37,28 @@ class Database:
             self._file_lock = FileLock(f"{address.database}.lock", poll_interval=0.002)
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
-            self._reader = self.engine
+            reader = self.engine
         elif address.get_backend_name() in {"postgresql", "postgres"}:
             address = address.set(drivername="postgresql+psycopg")
             self.engine = create_engine(address, pool_size=10, max_overflow=30, pool_pre_ping=True)
-            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
         else:
             raise Invalid("REA_DATABASE_URL must name a PostgreSQL or a SQLite database.")
-        self._writer = self.engine.execution_options(writes=True)
+        self._reading = sessionmaker(reader)
+        self._writing = sessionmaker(self.engine.execution_options(writes=True), expire_on_commit=False)
+        for sessions in (self._reading, self._writing):
+            event.listen(sessions, "do_orm_execute", trash.hide_deleted)
 
     @contextmanager
     def read(self) -> Generator[Session]:
         """One unchanging view of the data."""
-        with Session(self._reader) as session:
+        with self._reading() as session:
             yield session
 
     @contextmanager
     def write(self) -> Generator[Session]:
         """Commits when the block ends, or rolls back if it raises. Never nest it."""
-        with self.writers_turn(), Session(self._writer, expire_on_commit=False) as session, session.begin():
+        with self.writers_turn(), self._writing() as session, session.begin():
             yield session
         self._after_commit(session)
 
@@ -79,6 +87,13 @@ def require[Row: Base](
 def upsert(session: Session, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has the `on_conflict_*` clauses."""
     return (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+
+
+@cache
+def _load_tables() -> None:
+    """Tables refer to one another by name, so whoever opens the database needs those of every feature."""
+    for module in sorted(Path(__file__).parents[1].glob("*/tables.py")):
+        import_module(f"rea.{module.parent.name}.tables")
 
 
 def _configure_sqlite(connection: SqliteConnection, _record: object) -> None:

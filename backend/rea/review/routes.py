@@ -1,15 +1,17 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import Field
 
-from rea.api.dependencies import Db
+from rea.api.dependencies import CurrentUser, Db
 from rea.api.errors import problems
 from rea.db.database import require
 from rea.errors import NotFound
 from rea.images.tables import Image
 from rea.projects.tables import Project
 from rea.review import service
-from rea.terms import Id, Output
+from rea.team import leases
+from rea.terms import Id, Input, Output
 
 router = APIRouter(tags=["review"], responses=problems(NotFound))
 
@@ -17,6 +19,18 @@ router = APIRouter(tags=["review"], responses=problems(NotFound))
 class Neighbours(Output):
     previous: int | None
     next: int | None
+
+
+class QueueRequest(Input):
+    order: service.Order = service.Order.USEFUL
+    after: Id = 0
+    keep: list[Id] = Field(default=[], max_length=100, description="Images in view or loaded ahead.")
+    skip: list[Id] = Field(default=[], max_length=10_000)
+    limit: int = Field(default=4, ge=0, le=20)
+
+
+class LeaseRead(Output):
+    holder: str | None = Field(description="The colleague who has the image. Null where it is now yours.")
 
 
 @router.get("/projects/{project_id}/queue")
@@ -35,6 +49,24 @@ def read_queue(
     with db.read() as session:
         require(session, Project, project_id)
         return service.queue(session, project_id, order, after=after, limit=limit)
+
+
+@router.post("/projects/{project_id}/queue")
+def lease_queue(project_id: Id, form: QueueRequest, db: Db, user: CurrentUser) -> list[int]:
+    """Like reading the queue, but no colleague gets these images for five minutes. Ask again to renew.
+
+    Your other leases in the project end, except those in `keep`.
+    """
+    with db.write() as session:
+        return service.lease(session, project_id, user.id, **dict(form))
+
+
+@router.put("/images/{image_id}/lease")
+def lease_image(image_id: Id, db: Db, user: CurrentUser) -> LeaseRead:
+    with db.write() as session:
+        require(session, Image, image_id)
+        is_mine = leases.take(session, [image_id], user.id)
+        return LeaseRead(holder=None if is_mine else leases.holder(session, image_id))
 
 
 @router.get("/images/{image_id}/neighbours")

@@ -346,6 +346,29 @@ export interface paths {
          */
         get: operations["read_queue"];
         put?: never;
+        /**
+         * Lease Queue
+         * @description Like reading the queue, but no colleague gets these images for five minutes. Ask again to renew.
+         *
+         *     Your other leases in the project end, except those in `keep`.
+         */
+        post: operations["lease_queue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{image_id}/lease": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Lease Image */
+        put: operations["lease_image"];
         post?: never;
         delete?: never;
         options?: never;
@@ -1364,6 +1387,14 @@ export interface components {
          * @enum {string}
          */
         JobStatus: "queued" | "running" | "paused" | "done" | "failed" | "cancelled";
+        /** LeaseRead */
+        LeaseRead: {
+            /**
+             * Holder
+             * @description The colleague who has the image. Null where it is now yours.
+             */
+            holder: string | null;
+        };
         Length: number;
         /** @enum {string} */
         Level: "scene_text" | "objects_text" | "details_text";
@@ -1620,6 +1651,29 @@ export interface components {
             prompts: components["schemas"]["Prompts"];
             /** @description The version that was edited. If it is not the newest, the reply is 409. */
             based_on: components["schemas"]["Id"];
+        };
+        /** QueueRequest */
+        QueueRequest: {
+            /** @default useful */
+            order?: components["schemas"]["Order"];
+            /** @default 0 */
+            after?: components["schemas"]["Id"];
+            /**
+             * Keep
+             * @description Images in view or loaded ahead.
+             * @default []
+             */
+            keep?: components["schemas"]["Id"][];
+            /**
+             * Skip
+             * @default []
+             */
+            skip?: components["schemas"]["Id"][];
+            /**
+             * Limit
+             * @default 4
+             */
+            limit?: number;
         };
         /** RegionChange */
         "RegionChange-Input": {
@@ -3355,6 +3409,126 @@ export interface operations {
                 };
                 content: {
                     "application/json": number[];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    lease_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueueRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": number[];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    lease_image: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeaseRead"];
                 };
             };
             /** @description Unauthorized */
