@@ -1,6 +1,7 @@
 """Users' text: what is allowed in, and how it is compared."""
 
 import hashlib
+import re
 import unicodedata
 from typing import Annotated
 
@@ -13,6 +14,11 @@ from rea import limits
 def fold(text: str) -> str:
     """The form in which names are compared: `STRASSE` equals `Straße`."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def words_of(text: str) -> list[str]:
+    """Folded, as they are counted and searched. `two-wheeler` is one word."""
+    return re.findall(r"\w+(?:['\u2019-]\w+)*", fold(text))
 
 
 def _one_line(text: str) -> str:

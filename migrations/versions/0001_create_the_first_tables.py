@@ -23,6 +23,9 @@ def upgrade() -> None:
         sa.Column("box_kind", sa.String(20), nullable=False),
         sa.Column("is_sample", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("guidelines", sa.Text(), nullable=False),
+        sa.Column("written_splits", sa.Text(), nullable=False),
         sa.Column("calibration", sa.Text(), nullable=True),
         sa.Column("token_cap", sa.BigInteger(), nullable=False),
         sa.Column("has_go_ahead", sa.Boolean(), nullable=False),
@@ -66,6 +69,7 @@ def upgrade() -> None:
         sa.Column("colour", sa.Text(), nullable=False),
         sa.Column("detector_labels", sa.Text(), nullable=False),
         sa.Column("is_landmark", sa.Boolean(), nullable=False),
+        sa.Column("attributes", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_categories_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_categories")),
         sa.UniqueConstraint("project_id", "name_key", name=op.f("uq_categories_project_id_name_key")),
@@ -300,12 +304,17 @@ def upgrade() -> None:
         "expressions",
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("target_ids", sa.Text(), nullable=False),
+        sa.Column("window", sa.Text(), nullable=True),
         sa.Column("confirmed", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("prompt_version", sa.Integer(), nullable=True),
         sa.Column("corrected_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("source_target_ids", sa.Text(), nullable=True),
+        sa.Column("chosen", sa.Text(), nullable=True),
         sa.Column("reading", sa.Text(), nullable=True),
         sa.Column("suggestion", sa.Text(), nullable=True),
+        sa.Column("agreement", sa.Double(), nullable=True),
+        sa.Column("agreement_round_id", sa.Integer(), nullable=True),
         sa.Column("flag", sa.Text(), nullable=True),
         sa.Column("checked_by", sa.String(20), nullable=True),
         sa.Column("evidence", sa.Text(), nullable=True),
@@ -319,7 +328,11 @@ def upgrade() -> None:
         sa.Column("source_key", sa.Text(), nullable=True),
         sa.Column("touched", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("judged_by", sa.Uuid(), nullable=True),
+        sa.Column("judged_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("authorship", sa.String(20), nullable=False),
         sa.ForeignKeyConstraint(["image_id"], ["images.id"], name=op.f("fk_expressions_image_id")),
+        sa.ForeignKeyConstraint(["judged_by"], ["users.id"], name=op.f("fk_expressions_judged_by")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_expressions")),
     )
     with op.batch_alter_table("expressions", schema=None) as batch_op:
@@ -327,6 +340,7 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_expressions_image_id_presence"), ["image_id", "presence"], unique=False
         )
+        batch_op.create_index(batch_op.f("ix_expressions_judged_at"), ["judged_at"], unique=False)
 
     op.create_table(
         "leases",
@@ -347,6 +361,44 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("image_id", "name", name=op.f("pk_mentions")),
     )
     op.create_table(
+        "offers",
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_offers_image_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("image_id", "key", name=op.f("pk_offers")),
+    )
+    op.create_table(
+        "pair_entries",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("status", sa.String(20), nullable=False),
+        sa.Column("is_flagged", sa.Boolean(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=True),
+        sa.Column("authorship", sa.String(20), nullable=False),
+        sa.Column("judged_by", sa.Uuid(), nullable=True),
+        sa.Column("judged_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("words", sa.Integer(), nullable=False),
+        sa.Column("targets", sa.Integer(), nullable=False),
+        sa.Column("category_id", sa.Integer(), nullable=True),
+        sa.Column("size", sa.Double(), nullable=True),
+        sa.Column("x", sa.Double(), nullable=True),
+        sa.Column("y", sa.Double(), nullable=True),
+        sa.Column("rivals", sa.Integer(), nullable=True),
+        sa.Column("text_key", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_pair_entries_image_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "image_id", "id", name=op.f("pk_pair_entries")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("pair_entries", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_pair_entries_image_id"), ["image_id"], unique=False)
+
+    op.create_table(
         "regions",
         sa.Column("category_id", sa.Integer(), nullable=False),
         sa.Column("cx", sa.Double(), nullable=False),
@@ -356,6 +408,8 @@ def upgrade() -> None:
         sa.Column("angle", sa.Double(), nullable=False),
         sa.Column("is_ignore", sa.Boolean(), nullable=False),
         sa.Column("merged_into", sa.Uuid(), nullable=True),
+        sa.Column("attributes", sa.Text(), nullable=False),
+        sa.Column("is_indescribable", sa.Boolean(), nullable=False),
         sa.Column("score", sa.Double(), nullable=True),
         sa.Column("runners_up", sa.Text(), nullable=False),
         sa.Column("source_box", sa.Text(), nullable=False),
@@ -365,6 +419,10 @@ def upgrade() -> None:
         sa.Column("is_corrected", sa.Boolean(), nullable=False),
         sa.Column("paint", sa.Text(), nullable=True),
         sa.Column("last_look", sa.Text(), nullable=True),
+        sa.Column("is_for_people", sa.Boolean(), nullable=False),
+        sa.Column("needs_sentence", sa.Boolean(), nullable=False),
+        sa.Column("is_described", sa.Boolean(), nullable=False),
+        sa.Column("rivals", sa.Integer(), nullable=False),
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("image_id", sa.Integer(), nullable=False),
         sa.Column("presence", sa.String(20), nullable=False),
@@ -374,14 +432,23 @@ def upgrade() -> None:
         sa.Column("source_key", sa.Text(), nullable=True),
         sa.Column("touched", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("judged_by", sa.Uuid(), nullable=True),
+        sa.Column("judged_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("authorship", sa.String(20), nullable=False),
         sa.ForeignKeyConstraint(["category_id"], ["categories.id"], name=op.f("fk_regions_category_id")),
         sa.ForeignKeyConstraint(["image_id"], ["images.id"], name=op.f("fk_regions_image_id")),
+        sa.ForeignKeyConstraint(["judged_by"], ["users.id"], name=op.f("fk_regions_judged_by")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_regions")),
     )
     with op.batch_alter_table("regions", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_regions_category_id"), ["category_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_regions_category_id_presence_status_score_id"),
+            ["category_id", "presence", "status", "score", "id"],
+            unique=False,
+        )
         batch_op.create_index(
             batch_op.f("ix_regions_image_id_presence"), ["image_id", "presence"], unique=False
         )
+        batch_op.create_index(batch_op.f("ix_regions_needs_sentence"), ["needs_sentence"], unique=False)
 
     # ### end Alembic commands ###

@@ -30,6 +30,9 @@ _NEEDED_TO_CREATE = frozendict(
 )
 
 
+_JUDGED = frozenset({"status", "category_id", "box", "text", "target_ids", "confirmed"})
+
+
 class Stale(Conflict):
     def __init__(self, message: str, current: Sequence[Row]) -> None:
         super().__init__(message)
@@ -131,6 +134,7 @@ def _write(sheet: Sheet, change: Change, by: User) -> None:
         assert row is not None, "a change with no row and no after is stale"
         row.id, row.origin, row.made_by, row.touched = change.id, Origin.PERSON, by.name, True
         sheet.add(row)
+        _sign(row, by)
         return
 
     row.touched = True
@@ -143,6 +147,16 @@ def _write(sheet: Sheet, change: Change, by: User) -> None:
         setattr(row, field, value)
     if isinstance(row, Region):
         row.is_corrected = (row.box, row.category_id) != (row.source_box, row.source_category_id)
+    before, after = dict(change.before or {}), dict(change.after or {})
+    changed = {field for field in after if after[field] != before.get(field)}
+    if changed & _JUDGED:
+        _sign(row, by)
+    if isinstance(row, Expression) and changed & {"text", "target_ids"}:
+        row.agreement = row.agreement_round_id = None
+
+
+def _sign(row: Row, by: User) -> None:
+    row.judged_by, row.judged_at = (None, None) if row.status == Status.PROPOSED else (by.id, now())
 
 
 def _bring_back(sheet: Sheet, row: Row) -> None:

@@ -24,6 +24,7 @@ def gather(sheet: Sheet, expression: Expression) -> dict[str, float]:
         "landmark_doubt": max((_doubt(landmark) for landmark in landmarks if landmark), default=0),
         "names_colour": bool(meaning and meaning.colour),
         "risk": expression.current.risk,
+        "scs_agreement": expression.agreement or 0,
         "is_read_blind": expression.checked_by == CheckedBy.READER,
         "is_unchecked": expression.checked_by is None,
         "is_flagged": expression.flag is not None,

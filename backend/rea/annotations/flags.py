@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from rea.annotations import evidence
+from rea.annotations import entries, evidence
 from rea.annotations.doubts import Doubt, Doubter
 from rea.annotations.schemas import CheckedBy, Flag
 from rea.annotations.sheet import Sheet
@@ -55,6 +55,8 @@ def recheck(sheet: Sheet) -> None:
         if expression.status == Status.PROPOSED and not expression.touched:
             expression.evidence = evidence.gather(sheet, expression)
             expression.confidence = sheet.calibration.confidence(expression.evidence)
+
+    entries.derive(sheet)
 
     image = sheet.image
     image.revision += 1

@@ -8,8 +8,9 @@ from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model
 from rea import limits
 from rea.geometry.box import Box, Outline
 from rea.images.schemas import ImageRead
+from rea.language.windows import Window
 from rea.terms import Id, Input, Origin, Output, Status
-from rea.text import Passage, Sentence
+from rea.text import Name, Passage, Sentence
 
 
 def _distinct(ids: list[UUID]) -> list[UUID]:
@@ -30,6 +31,8 @@ class RegionFields(TypedDict, total=False):
     box: Box
     status: Status
     is_ignore: bool
+    is_indescribable: bool
+    attributes: Annotated[dict[Name, Name], Field(max_length=100)]
     merged_into: UUID | None
     outline: Annotated[Outline, AfterValidator(_drawable)] | None  # After the box, to which it belongs.
 
@@ -39,6 +42,7 @@ class ExpressionFields(TypedDict, total=False):
     text: Sentence
     target_ids: Annotated[list[UUID], AfterValidator(_distinct)]
     status: Status
+    window: Window | None
     confirmed: list[Annotated[str, StringConstraints(pattern=r"^[a-z_]{1,20}:[0-9a-f-]{0,36}$")]]
 
 
@@ -105,6 +109,7 @@ class Flag(Output):
 
     reason: str
     region_ids: list[UUID] = Field(description="The rivals or landmarks at fault.")
+    boxes: list[Box] = Field(default=[], description="The rivals that have no region.")
     objections: list[str] = Field(
         description="Add these to the expression's `confirmed` to overrule the flag."
     )
@@ -112,6 +117,16 @@ class Flag(Output):
     is_provisional: bool = Field(description="A box has moved, and its colour is still being measured.")
     is_refuted: bool = Field(description="Its meaning or a blind reading is against it, not only a hint.")
     suggestion: str | None = Field(description="The sentence with the fault mended, where a way is known.")
+
+
+class Authorship(StrEnum):
+    """How much of a region or a sentence is a person's own."""
+
+    WRITTEN = auto()  # Drawn or typed.
+    CORRECTED = auto()
+    ACCEPTED = auto()  # A model's or a label file's, which a person has accepted as it was.
+    IMPORTED = auto()  # No referee here has accepted or changed it.
+    DRAFTED = auto()  # Likewise.
 
 
 class CheckedBy(StrEnum):
@@ -130,6 +145,10 @@ class RegionRead(Output):
     origin: Origin
     made_by: str
     score: float | None
+    attributes: dict[str, str] = Field(description="Each attribute's value, where a person has set one.")
+    suggested_attributes: dict[str, str]
+    needs_sentence: bool = Field(description="It is in the writing queue.")
+    is_indescribable: bool = Field(description="A referee's word, which keeps it out of the writing queue.")
     outline: Outline | None
 
 
@@ -146,6 +165,7 @@ class ExpressionRead(Output):
     checked_by: CheckedBy | None = Field(description="Null where it is unchecked for ambiguity.")
     confidence: float | None = Field(description="That it is accepted as it is. Fixed once it is judged.")
     landmark_ids: list[UUID]
+    window: Window | None = Field(description="Where it holds. Null for the whole image.")
     flag: Flag | None
 
 
@@ -153,6 +173,7 @@ class SheetRead(Output):
     """An image with everything on it."""
 
     image: ImageRead
+    windows: list[Window] = Field(description="Of an image too large to describe whole; else empty.")
     regions: list[RegionRead]
     expressions: list[ExpressionRead]
 

@@ -17,6 +17,7 @@ from rea.images.tables import Image
 from rea.language.confidence import Calibration
 from rea.language.scene import RIVAL_SCORE, Scene, Thing
 from rea.language.vocabulary import Vocabulary
+from rea.language.windows import windows_of
 from rea.projects import service as projects
 from rea.terms import Status
 
@@ -137,7 +138,10 @@ class Sheet:
         live = (region for region in self.regions.values() if region.presence == Presence.LIVE)
         regions = [RegionRead.model_validate(region) for region in live]
         return SheetRead(
-            image=ImageRead.model_validate(self.image), regions=regions, expressions=self.read_expressions()
+            image=ImageRead.model_validate(self.image),
+            windows=windows_of(self.image.width, self.image.height),
+            regions=regions,
+            expressions=self.read_expressions(),
         )
 
     def read_expressions(self) -> list[ExpressionRead]:

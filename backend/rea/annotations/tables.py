@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
 from uuid import UUID, uuid7
@@ -6,11 +6,12 @@ from uuid import UUID, uuid7
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from rea.annotations.schemas import Change, CheckedBy, Flag
+from rea.annotations.schemas import Authorship, Change, CheckedBy, Flag
 from rea.db.columns import Base, Json, now
 from rea.geometry.box import Box, Outline
 from rea.language.meaning import Meaning
 from rea.language.scene import Colours
+from rea.language.windows import Window
 from rea.language.wording import Span
 from rea.terms import Origin, Status
 
@@ -36,6 +37,10 @@ class Annotation(Base):
     source_key: Mapped[str | None]  # What it was in the label file, so that it is imported only once.
     touched: Mapped[bool] = mapped_column(default=False)  # By a person.
     created_at: Mapped[datetime] = mapped_column(default=now)
+    # Who last accepted or rejected it, or changed it once accepted. None for an import's own verdict.
+    judged_by: Mapped[UUID | None] = mapped_column(ForeignKey("users.id"))
+    judged_at: Mapped[datetime | None]
+    authorship: Mapped[Authorship] = mapped_column(default=Authorship.IMPORTED)  # Derived.
 
     @property
     def is_draft(self) -> bool:
@@ -62,13 +67,21 @@ class Look:
     box: Box
     categories: dict[int, float]
     colours: dict[str, float]
+    attributes: dict[str, dict[str, float]] = field(default_factory=dict)  # Each one's values.
+
+
+MOST_RIVALS = 50  # More count as this many, so that a new box in a crowd rewrites no other row.
+_SUGGESTED_FROM = 0.7
 
 
 class Region(Annotation):
     __tablename__ = "regions"
-    __table_args__ = (Index(None, "image_id", "presence"),)
+    __table_args__ = (
+        Index(None, "image_id", "presence"),
+        Index(None, "category_id", "presence", "status", "score", "id"),
+    )
 
-    category_id: Mapped[int] = mapped_column(ForeignKey("categories.id"), index=True)
+    category_id: Mapped[int] = mapped_column(ForeignKey("categories.id"))
     cx: Mapped[float]
     cy: Mapped[float]
     w: Mapped[float]
@@ -76,6 +89,8 @@ class Region(Annotation):
     angle: Mapped[float]
     is_ignore: Mapped[bool] = mapped_column(default=False)
     merged_into: Mapped[UUID | None]  # A rejection with this is a duplicate; without, "no such object".
+    attributes: Mapped[dict[str, str]] = mapped_column(Json(dict[str, str]), default=dict)
+    is_indescribable: Mapped[bool] = mapped_column(default=False)
 
     score: Mapped[float | None]
     runners_up: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)  # The model's other guesses.
@@ -86,6 +101,12 @@ class Region(Annotation):
     is_corrected: Mapped[bool] = mapped_column(default=False)  # Its box or its category is not the first.
     paint: Mapped[Paint | None] = mapped_column(Json(Paint))
     last_look: Mapped[Look | None] = mapped_column(Json(Look))
+    is_for_people: Mapped[bool] = mapped_column(default=False)  # The composer has left it to be written.
+
+    # Derived after every change to the sheet.
+    needs_sentence: Mapped[bool] = mapped_column(default=False, index=True)
+    is_described: Mapped[bool] = mapped_column(default=False)  # By an accepted sentence with no flag.
+    rivals: Mapped[int] = mapped_column(default=0)  # The other regions of its category, in its window.
 
     @property
     def box(self) -> Box:
@@ -113,6 +134,15 @@ class Region(Annotation):
     @property
     def look(self) -> Look | None:
         return self.last_look if self.last_look and self.last_look.box == self.box else None
+
+    @property
+    def suggested_attributes(self) -> dict[str, str]:
+        return {
+            name: value
+            for name, chances in (self.look.attributes if self.look else {}).items()
+            for value, chance in chances.items()
+            if chance >= _SUGGESTED_FROM
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,18 +175,27 @@ class BlindReading:
 
 class Expression(Annotation):
     __tablename__ = "expressions"
-    __table_args__ = (Index(None, "image_id", "presence"), Index(None, "corrected_at"))
+    __table_args__ = (
+        Index(None, "image_id", "presence"),
+        Index(None, "corrected_at"),
+        Index(None, "judged_at"),
+    )
 
     text: Mapped[str]
     target_ids: Mapped[list[UUID]] = mapped_column(Json(list[UUID]))
+    window: Mapped[Window | None] = mapped_column(Json(Window))  # Where it holds, if not in the whole image.
     confirmed: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Overruled objections.
     source: Mapped[Source] = mapped_column(Json(Source))
     prompt_version: Mapped[int | None]
     corrected_at: Mapped[datetime | None]  # When a person last changed its text.
+    source_target_ids: Mapped[list[UUID] | None] = mapped_column(Json(list[UUID]))  # While they are others.
+    chosen: Mapped[Source | None] = mapped_column(Json(Source))  # Another wording that a person has taken.
 
     # What the model referee has found.
     reading: Mapped[BlindReading | None] = mapped_column(Json(BlindReading))
     suggestion: Mapped[Source | None] = mapped_column(Json(Source))
+    agreement: Mapped[float | None]  # From -1 to 1: how far SCS agrees that the text picks out the target.
+    agreement_round_id: Mapped[int | None]
 
     # Derived after every change to the sheet.
     flag: Mapped[Flag | None] = mapped_column(Json(Flag))
@@ -168,8 +207,9 @@ class Expression(Annotation):
 
     @property
     def current(self) -> Source:
-        """What is known of the text as it now is: its own source, or a suggestion that was taken."""
-        known = (source for source in (self.source, self.suggestion) if source and source.text == self.text)
+        """What is known of the text as it now is: its own source, or a wording that was taken."""
+        sources = self.source, self.chosen, self.suggestion
+        known = (source for source in sources if source and source.text == self.text)
         return next(known, None) or Source(self.text)
 
     @property
@@ -190,6 +230,46 @@ class Expression(Annotation):
     @property
     def landmark_ids(self) -> list[UUID]:
         return [landmark.region_id for landmark in self.meaning.landmarks] if self.meaning else []
+
+
+class PairEntry(Base):
+    """What searches and statistics ask of a live pair, in a row so narrow that a million are soon read.
+
+    It is derived after every change to the sheet. Of several targets, the first stands for them all.
+    """
+
+    __tablename__ = "pair_entries"
+    __table_args__ = {"sqlite_with_rowid": False}  # noqa: RUF012
+
+    project_id: Mapped[int] = mapped_column(primary_key=True)
+    image_id: Mapped[int] = mapped_column(
+        ForeignKey("images.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
+    id: Mapped[UUID] = mapped_column(primary_key=True)  # The expression's.
+    status: Mapped[Status]
+    is_flagged: Mapped[bool]
+    confidence: Mapped[float | None]
+    authorship: Mapped[Authorship]
+    judged_by: Mapped[UUID | None]
+    judged_at: Mapped[datetime | None]
+    words: Mapped[int]
+    targets: Mapped[int]
+    category_id: Mapped[int | None]
+    size: Mapped[float | None]  # Pixels, as `Box.size`.
+    x: Mapped[float | None]  # The centre, from 0 up to 1 across the window.
+    y: Mapped[float | None]
+    rivals: Mapped[int | None]
+    text_key: Mapped[str]  # Its words, folded, with a space before and after each.
+
+
+class Offer(Base):
+    """A wording that a referee was offered. An edit that takes its text takes its meaning too."""
+
+    __tablename__ = "offers"
+
+    image_id: Mapped[int] = mapped_column(ForeignKey("images.id", ondelete="CASCADE"), primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)  # A fingerprint of the text and its window.
+    source: Mapped[Source] = mapped_column(Json(Source))
 
 
 class Edit(Base):

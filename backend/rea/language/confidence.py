@@ -30,6 +30,7 @@ UNCALIBRATED = Calibration(
         has_several_targets=-0.5,
         landmark_doubt=-2.0,
         risk=-2.0,
+        scs_agreement=0.5,
         is_read_blind=0.5,
         is_unchecked=-1.0,
         is_flagged=-3.0,

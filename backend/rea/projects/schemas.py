@@ -1,14 +1,40 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from rea import limits
+from rea.language.attributes import Placement
 from rea.projects.tables import BoxKind
-from rea.terms import Input, Output
-from rea.text import Name
+from rea.terms import Input, Output, Split
+from rea.text import Name, Passage, fold
 
 AERIAL_CATEGORIES = ("person", "two-wheeler", "car", "truck", "bus", "boat", "airplane")
+
+
+def _distinct(words: list[str]) -> list[str]:
+    if len({*map(fold, words)}) < len(words):
+        raise ValueError("must not hold the same word twice")
+    return words
+
+
+class AttributeCreate(Input):
+    name: Name
+    values: Annotated[list[Name], Field(min_length=2, max_length=20), AfterValidator(_distinct)] = Field(
+        description="An object has one of them, which rules out the others."
+    )
+    placement: Placement = Placement.BEFORE
+
+
+def _distinct_names(attributes: list[AttributeCreate]) -> list[AttributeCreate]:
+    _distinct([attribute.name for attribute in attributes])
+    return attributes
+
+
+class AttributeRead(Output):
+    name: str
+    values: list[str]
+    placement: Placement
 
 
 class CategoryCreate(Input):
@@ -24,6 +50,9 @@ class CategoryUpdate(Input):
     colour: Annotated[str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$")] | None = None
     detector_labels: Annotated[list[Name], Field(max_length=50)] | None = None
     is_landmark: bool | None = None
+    attributes: (
+        Annotated[list[AttributeCreate], Field(max_length=10), AfterValidator(_distinct_names)] | None
+    ) = None
 
 
 class CategoryRead(Output):
@@ -34,6 +63,7 @@ class CategoryRead(Output):
     colour: str
     detector_labels: list[str]
     is_landmark: bool
+    attributes: list[AttributeRead]
 
 
 class ProjectCreate(Input):
@@ -47,6 +77,8 @@ class ProjectCreate(Input):
 class ProjectUpdate(Input):
     name: Name | None = None
     box_kind: BoxKind | None = None
+    guidelines: Passage | None = None
+    written_splits: list[Split] | None = None
 
 
 class Progress(Output):
@@ -64,6 +96,8 @@ class ProjectRead(Output):
     box_kind: BoxKind
     is_sample: bool
     created_at: datetime
+    guidelines: str
+    written_splits: list[Split] = Field(description="Their sentences are written by people, with no draft.")
     calibrated_on: int = Field(description="The verdicts behind its confidences. With 0 they are a guess.")
     categories: list[CategoryRead]
     progress: Progress = Progress()

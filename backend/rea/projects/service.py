@@ -6,11 +6,13 @@ from sqlalchemy.orm import Session
 
 from rea import limits
 from rea.errors import Conflict, NotFound, TooLarge
+from rea.language.attributes import Attribute
 from rea.language.confidence import UNCALIBRATED, Calibration
 from rea.language.nouns import Noun, noun_of, suggest_labels
 from rea.language.vocabulary import Term, Vocabulary
 from rea.projects.schemas import CategoryUpdate, ProjectUpdate
 from rea.projects.tables import BoxKind, Category, Project
+from rea.terms import Split
 from rea.text import fold
 
 # Bright enough for asphalt and water alike. Yellow is kept for the selection.
@@ -45,6 +47,10 @@ def update(session: Session, project: Project, changes: ProjectUpdate) -> None:
     if changes.name:
         _rename(session, project, changes.name)
     project.box_kind = changes.box_kind or project.box_kind
+    if changes.guidelines is not None:
+        project.guidelines = changes.guidelines
+    if changes.written_splits is not None:
+        project.written_splits = [split for split in Split if split in changes.written_splits]
 
 
 def ensure_categories(session: Session, project: Project, names: Iterable[str]) -> dict[str, Category]:
@@ -73,8 +79,10 @@ def update_category(project: Project, category: Category, changes: CategoryUpdat
         if fold(changes.name) != category.name_key:
             _refuse_taken(project, changes.name)
         _name(category, changes.name)
-    for field, value in changes.model_dump(exclude={"name"}, exclude_none=True).items():
+    for field, value in changes.model_dump(exclude={"name", "attributes"}, exclude_none=True).items():
         setattr(category, field, value)
+    if changes.attributes is not None:
+        category.attributes = [Attribute(a.name, tuple(a.values), a.placement) for a in changes.attributes]
     category.detector_labels = [label.casefold() for label in category.detector_labels]
 
 

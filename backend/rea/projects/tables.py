@@ -5,9 +5,11 @@ from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
+from rea.language.attributes import Attribute
 from rea.language.confidence import Calibration
 from rea.language.nouns import Noun
 from rea.language.vocabulary import Term
+from rea.terms import Split
 
 
 class BoxKind(StrEnum):
@@ -25,6 +27,12 @@ class Project(Base):
     box_kind: Mapped[BoxKind]
     is_sample: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
+    deleted_at: Mapped[datetime | None]  # Set while it is in the trash.
+
+    guidelines: Mapped[str] = mapped_column(default="")
+    written_splits: Mapped[list[Split]] = mapped_column(
+        Json(list[Split]), default=list
+    )  # They get no drafts.
 
     calibration: Mapped[Calibration | None] = mapped_column(Json(Calibration))
     token_cap: Mapped[int] = mapped_column(BigInteger, default=5_000_000)
@@ -51,6 +59,7 @@ class Category(Base):
     colour: Mapped[str]
     detector_labels: Mapped[list[str]] = mapped_column(Json(list[str]))
     is_landmark: Mapped[bool] = mapped_column(default=False)
+    attributes: Mapped[list[Attribute]] = mapped_column(Json(list[Attribute]), default=list)
 
     @property
     def term(self) -> Term:

@@ -933,6 +933,25 @@ export interface components {
         };
         /** Format: password */
         ApiKey: string;
+        /** AttributeCreate */
+        AttributeCreate: {
+            name: components["schemas"]["Name"];
+            /**
+             * Values
+             * @description An object has one of them, which rules out the others.
+             */
+            values: components["schemas"]["Name"][];
+            /** @default before */
+            placement?: components["schemas"]["Placement"];
+        };
+        /** AttributeRead */
+        AttributeRead: {
+            /** Name */
+            name: string;
+            /** Values */
+            values: string[];
+            placement: components["schemas"]["Placement"];
+        };
         BaseUrl: string;
         /** Box */
         "Box-Input": {
@@ -984,6 +1003,8 @@ export interface components {
             detector_labels: string[];
             /** Is Landmark */
             is_landmark: boolean;
+            /** Attributes */
+            attributes: components["schemas"]["AttributeRead"][];
         };
         /** CategoryScore */
         CategoryScore: {
@@ -1027,9 +1048,11 @@ export interface components {
             detector_labels?: components["schemas"]["Name"][] | null;
             /** Is Landmark */
             is_landmark?: boolean | null;
+            /** Attributes */
+            attributes?: components["schemas"]["AttributeCreate"][] | null;
         };
-        "Change-Input": components["schemas"]["RegionChange-Input"] | components["schemas"]["ExpressionChange"] | components["schemas"]["ImageChange"];
-        "Change-Output": components["schemas"]["RegionChange-Output"] | components["schemas"]["ExpressionChange"] | components["schemas"]["ImageChange"];
+        "Change-Input": components["schemas"]["RegionChange-Input"] | components["schemas"]["ExpressionChange-Input"] | components["schemas"]["ImageChange"];
+        "Change-Output": components["schemas"]["RegionChange-Output"] | components["schemas"]["ExpressionChange-Output"] | components["schemas"]["ImageChange"];
         /**
          * CheckedBy
          * @enum {string}
@@ -1146,14 +1169,29 @@ export interface components {
             category_id: components["schemas"]["Id"];
         };
         /** ExpressionChange */
-        ExpressionChange: {
+        "ExpressionChange-Input": {
             /**
              * Id
              * Format: uuid
              */
             id: string;
-            before: components["schemas"]["ExpressionFields"] | null;
-            after: components["schemas"]["ExpressionFields"] | null;
+            before: components["schemas"]["ExpressionFields-Input"] | null;
+            after: components["schemas"]["ExpressionFields-Input"] | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "expression";
+        };
+        /** ExpressionChange */
+        "ExpressionChange-Output": {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            before: components["schemas"]["ExpressionFields-Output"] | null;
+            after: components["schemas"]["ExpressionFields-Output"] | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -1161,11 +1199,22 @@ export interface components {
             kind: "expression";
         };
         /** ExpressionFields */
-        ExpressionFields: {
+        "ExpressionFields-Input": {
             text?: components["schemas"]["Sentence"];
             /** Target Ids */
             target_ids?: string[];
             status?: components["schemas"]["Status"];
+            window?: components["schemas"]["Window-Input"] | null;
+            /** Confirmed */
+            confirmed?: string[];
+        };
+        /** ExpressionFields */
+        "ExpressionFields-Output": {
+            text?: components["schemas"]["Sentence"];
+            /** Target Ids */
+            target_ids?: string[];
+            status?: components["schemas"]["Status"];
+            window?: components["schemas"]["Window-Output"] | null;
             /** Confirmed */
             confirmed?: string[];
         };
@@ -1206,6 +1255,8 @@ export interface components {
             confidence: number | null;
             /** Landmark Ids */
             landmark_ids: string[];
+            /** @description Where it holds. Null for the whole image. */
+            window: components["schemas"]["Window-Output"] | null;
             flag: components["schemas"]["Flag"] | null;
         };
         /**
@@ -1220,6 +1271,12 @@ export interface components {
              * @description The rivals or landmarks at fault.
              */
             region_ids: string[];
+            /**
+             * Boxes
+             * @description The rivals that have no region.
+             * @default []
+             */
+            boxes: components["schemas"]["Box-Output"][];
             /**
              * Objections
              * @description Add these to the expression's `confirmed` to overrule the flag.
@@ -1502,6 +1559,12 @@ export interface components {
             components["schemas"]["Coordinate"]
         ][][];
         Passage: string;
+        /**
+         * Placement
+         * @description Where a value stands in a sentence.
+         * @enum {string}
+         */
+        Placement: "before" | "instead" | "after";
         /** Pointed */
         Pointed: {
             box: components["schemas"]["Box-Output"];
@@ -1583,6 +1646,13 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /** Guidelines */
+            guidelines: string;
+            /**
+             * Written Splits
+             * @description Their sentences are written by people, with no draft.
+             */
+            written_splits: components["schemas"]["Split"][];
             /**
              * Calibrated On
              * @description The verdicts behind its confidences. With 0 they are a guess.
@@ -1608,6 +1678,9 @@ export interface components {
         ProjectUpdate: {
             name?: components["schemas"]["Name"] | null;
             box_kind?: components["schemas"]["BoxKind"] | null;
+            guidelines?: components["schemas"]["Passage"] | null;
+            /** Written Splits */
+            written_splits?: components["schemas"]["Split"][] | null;
         };
         /**
          * Prompt
@@ -1712,6 +1785,12 @@ export interface components {
             status?: components["schemas"]["Status"];
             /** Is Ignore */
             is_ignore?: boolean;
+            /** Is Indescribable */
+            is_indescribable?: boolean;
+            /** Attributes */
+            attributes?: {
+                [key: string]: components["schemas"]["Name"];
+            };
             /** Merged Into */
             merged_into?: string | null;
             outline?: components["schemas"]["Outline"] | null;
@@ -1723,6 +1802,12 @@ export interface components {
             status?: components["schemas"]["Status"];
             /** Is Ignore */
             is_ignore?: boolean;
+            /** Is Indescribable */
+            is_indescribable?: boolean;
+            /** Attributes */
+            attributes?: {
+                [key: string]: components["schemas"]["Name"];
+            };
             /** Merged Into */
             merged_into?: string | null;
             outline?: components["schemas"]["Outline"] | null;
@@ -1753,6 +1838,27 @@ export interface components {
             made_by: string;
             /** Score */
             score: number | null;
+            /**
+             * Attributes
+             * @description Each attribute's value, where a person has set one.
+             */
+            attributes: {
+                [key: string]: string;
+            };
+            /** Suggested Attributes */
+            suggested_attributes: {
+                [key: string]: string;
+            };
+            /**
+             * Needs Sentence
+             * @description It is in the writing queue.
+             */
+            needs_sentence: boolean;
+            /**
+             * Is Indescribable
+             * @description A referee's word, which keeps it out of the writing queue.
+             */
+            is_indescribable: boolean;
             outline: components["schemas"]["Outline"] | null;
         };
         /** RoundCreate */
@@ -1851,6 +1957,11 @@ export interface components {
          */
         SheetRead: {
             image: components["schemas"]["ImageRead"];
+            /**
+             * Windows
+             * @description Of an image too large to describe whole; else empty.
+             */
+            windows: components["schemas"]["Window-Output"][];
             /** Regions */
             regions: components["schemas"]["RegionRead"][];
             /** Expressions */
@@ -2066,6 +2177,34 @@ export interface components {
          * @enum {string}
          */
         View: "top_down" | "oblique";
+        /**
+         * Window
+         * @description Whole pixels of the image, with the right and the bottom left out.
+         */
+        "Window-Input": {
+            /** Left */
+            left: number;
+            /** Top */
+            top: number;
+            /** Right */
+            right: number;
+            /** Bottom */
+            bottom: number;
+        };
+        /**
+         * Window
+         * @description Whole pixels of the image, with the right and the bottom left out.
+         */
+        "Window-Output": {
+            /** Left */
+            left: number;
+            /** Top */
+            top: number;
+            /** Right */
+            right: number;
+            /** Bottom */
+            bottom: number;
+        };
     };
     responses: never;
     parameters: never;

@@ -1,0 +1,68 @@
+"""Nobody takes in an orthomosaic at once, so a sentence about one holds within a window of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from math import ceil, floor
+
+from rea.geometry.box import Bounds, Box
+
+LARGEST_FRAME = 8192  # Pixels a side. Cameras' frames are no larger, and are described whole.
+SIDE = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """Whole pixels of the image, with the right and the bottom left out."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def bounds(self) -> Bounds:
+        return self.left, self.top, self.right, self.bottom
+
+    def holds(self, box: Box) -> bool:
+        """By its centre, so that of windows side by side only one does."""
+        return self.left <= box.cx < self.right and self.top <= box.cy < self.bottom
+
+
+def windows_of(width: int, height: int) -> list[Window]:
+    """Equal windows that cover a large image, row by row. An ordinary image has none."""
+    if max(width, height) <= LARGEST_FRAME:
+        return []
+    return [Window(left, top, right, bottom) for top, bottom in _cuts(height) for left, right in _cuts(width)]
+
+
+def window_at(x: float, y: float, width: int, height: int) -> Window | None:
+    """The one that holds this point, or is nearest to it. None on an ordinary image."""
+    if max(width, height) <= LARGEST_FRAME:
+        return None
+    (left, right), (top, bottom) = _cut_at(x, width), _cut_at(y, height)
+    return Window(left, top, right, bottom)
+
+
+def window_around(boxes: Sequence[Box], width: int, height: int) -> Window | None:
+    """The window of the first box, grown to show all of them whole. None on an ordinary image."""
+    if not boxes or (home := window_at(boxes[0].cx, boxes[0].cy, width, height)) is None:
+        return None
+    lefts, tops, rights, bottoms = zip(home.bounds, *(box.bounds for box in boxes), strict=True)
+    return Window(
+        max(floor(min(lefts)), 0),
+        max(floor(min(tops)), 0),
+        min(ceil(max(rights)), width),
+        min(ceil(max(bottoms)), height),
+    )
+
+
+def _cut_at(position: float, length: int) -> tuple[int, int]:
+    return next((cut for cut in _cuts(length) if position < cut[1]), _cuts(length)[-1])
+
+
+@lru_cache(maxsize=64)
+def _cuts(length: int) -> list[tuple[int, int]]:
+    count = ceil(length / SIDE)
+    return list(pairwise(length * step // count for step in range(count + 1)))
