@@ -5,12 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
-# Tables refer to one another by name, so whoever opens the database needs them all.
-import rea.accounts.tables
-import rea.annotations.tables
-import rea.endpoint.tables
-import rea.projects.tables
-import rea.training.tables  # noqa: F401
 from rea.config import Settings, load_settings
 from rea.db.database import Database
 from rea.db.migrate import migrate

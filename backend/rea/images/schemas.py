@@ -1,5 +1,6 @@
 from enum import StrEnum, auto
 
+from rea.geometry.box import Box
 from rea.images.conditions import Conditions
 from rea.images.tables import Drafting
 from rea.images.tiles import TILE_SIZE
@@ -36,6 +37,7 @@ class ImageRead(Output):
     scene_text: str
     objects_text: str
     details_text: str
+    redactions: list[Box]
     drafting: Drafting
     drafting_error: str | None
     revision: int

@@ -26,11 +26,6 @@ _SHOWN: frozendict[Show, ColumnElement[bool]] = frozendict(
 )
 
 
-def in_project(project_id: int) -> ColumnElement[bool]:
-    """Its images, less those in the trash."""
-    return (Image.project_id == project_id) & Image.deleted_at.is_(None)
-
-
 def add(session: Session, project_id: int, path: PurePosixPath, stored: Stored) -> tuple[Image, bool]:
     """The project's image with these bytes, and whether it is new. Lock the project first."""
     image = session.scalar(select(Image).where(Image.project_id == project_id, Image.sha256 == stored.sha256))
@@ -63,22 +58,29 @@ def flight(session: Session, project_id: int, name: str, split: Split | None = N
     found = session.scalar(select(Flight).where(Flight.project_id == project_id, Flight.name == name))
     if found is None:
         stated = filter(None, (Split.named(re.sub(r"\d+$", "", folder)) for folder in name.split("/")))
-        found = Flight(project_id=project_id, name=name, split=split or next(stated, Split.TRAIN))
+        found = Flight(project_id=project_id, name=name, split=Split.TRAIN, is_split_stated=False)
+        if split := split or next(stated, None):
+            state_split(found, split)
         session.add(found)
     return found
+
+
+def state_split(flight: Flight, split: Split) -> None:
+    """Automatic splitting then leaves the flight where it is."""
+    flight.split, flight.is_split_stated = split, True
 
 
 def page(
     session: Session, project_id: int, show: Show, *, offset: int, limit: int
 ) -> tuple[Sequence[Image], int]:
-    which = in_project(project_id) & _SHOWN[show]
+    which = (Image.project_id == project_id) & _SHOWN[show]
     images = session.scalars(select(Image).where(which).order_by(Image.id).offset(offset).limit(limit)).all()
     return images, session.scalar(select(func.count(Image.id)).where(which)) or 0
 
 
 def count_waiting(session: Session, project_id: int) -> int:
     return (
-        session.scalar(select(func.count()).where(in_project(project_id), Image.drafting == Drafting.WAITING))
+        session.scalar(select(func.count()).where(Image.project_id == project_id, Image.drafting == Drafting.WAITING))
         or 0
     )
 
@@ -93,9 +95,9 @@ def progress(session: Session, project_id: int) -> Progress:
             for column in (Image.open_pairs, Image.accepted_pairs, Image.accepted_regions)
         ),
     )
-    return Progress.model_validate(session.execute(totals.where(in_project(project_id))).one())
+    return Progress.model_validate(session.execute(totals.where(Image.project_id == project_id)).one())
 
 
 def cover_url(session: Session, project_id: int) -> str | None:
-    first = session.scalar(select(Image).where(in_project(project_id)).order_by(Image.id).limit(1))
+    first = session.scalar(select(Image).where(Image.project_id == project_id).order_by(Image.id).limit(1))
     return first.thumbnail_url if first else None

@@ -5,6 +5,7 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
+from rea.geometry.box import Box
 from rea.geometry.georeference import Georeference
 from rea.images.conditions import Condition, Conditions, overlaid
 from rea.images.expansion import Expansion, Level
@@ -22,6 +23,7 @@ class Flight(Base):
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
     name: Mapped[str]
     split: Mapped[Split]
+    is_split_stated: Mapped[bool] = mapped_column(default=False)  # By an import or a person, so it stays.
 
 
 class Drafting(StrEnum):
@@ -89,6 +91,8 @@ class Image(Base):
     # What a person or an import has said.
     complete_category_ids: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)
     label_keys: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Of the labels imported.
+    # Faces, number plates and the like. They are blurred in all pixels that leave.
+    redactions: Mapped[list[Box]] = mapped_column(Json(list[Box]), default=list)
     corrected_texts: Mapped[dict[Level, str]] = mapped_column(Json(dict[Level, str]), default=dict)
     corrected_conditions: Mapped[dict[Condition, str | None]] = mapped_column(
         Json(dict[Condition, str | None]), default=dict

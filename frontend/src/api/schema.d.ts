@@ -1379,6 +1379,8 @@ export interface components {
             objects_text: string;
             /** Details Text */
             details_text: string;
+            /** Redactions */
+            redactions: components["schemas"]["Box-Output"][];
             drafting: components["schemas"]["Drafting"];
             /** Drafting Error */
             drafting_error: string | null;
