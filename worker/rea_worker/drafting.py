@@ -123,10 +123,10 @@ class _Steps(Workpiece):
 
     def _expand(self, models: Models) -> None:
         image = self.sheet().image
-        if image.conditions is None:
+        if image.drafted_conditions is None:
             conditions, signature = expand(self.pixels, image.pitch, models.namer)
             with self.changing() as sheet:
-                sheet.image.conditions, sheet.image.signature = conditions, signature
+                sheet.image.drafted_conditions, sheet.image.signature = conditions, signature
 
     def _propose(self, models: Models) -> None:
         sheet = self.sheet()

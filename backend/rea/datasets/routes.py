@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
-from rea.api.dependencies import Db, Files
+from rea.api.dependencies import CurrentUser, Db, Files
 from rea.api.errors import problems
 from rea.datasets import exporting, sample, uploads
 from rea.db.database import Database, require
@@ -21,6 +21,7 @@ from rea.jobs.tables import Job, JobKind
 from rea.projects.routes import present
 from rea.projects.schemas import ProjectRead
 from rea.projects.tables import Project
+from rea.team import members
 from rea.terms import Id, Status
 
 router = APIRouter(tags=["datasets"], responses=problems(NotFound))
@@ -74,11 +75,12 @@ def import_upload(
 
 
 @router.post("/sample", status_code=201)
-def create_sample(db: Db, storage: Files) -> ProjectRead:
+def create_sample(db: Db, storage: Files, user: CurrentUser) -> ProjectRead:
     """Makes a project of drawn scenes, with drafts to judge."""
     project_id = sample.create(db, storage)
-    with db.read() as session:
-        return present(session, require(session, Project, project_id))
+    with db.write() as session:
+        members.add(session, project_id, user.id)
+        return present(session, require(session, Project, project_id), user)
 
 
 @router.get("/projects/{project_id}/export", response_class=FileResponse)

@@ -2,7 +2,8 @@ from fastapi import APIRouter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from rea.api.dependencies import Db
+from rea.accounts.tables import User
+from rea.api.dependencies import CurrentUser, Db
 from rea.api.errors import problems
 from rea.db.database import require
 from rea.drafts import service as drafts
@@ -19,13 +20,15 @@ from rea.projects.schemas import (
     ProjectUpdate,
 )
 from rea.projects.tables import Category, Project
+from rea.team import members
 from rea.terms import Id
 
 router = APIRouter(tags=["projects"], responses=problems(NotFound, Conflict))
 
 
-def present(session: Session, project: Project) -> ProjectRead:
+def present(session: Session, project: Project, user: User) -> ProjectRead:
     summary = {
+        "role": members.role_of(session, user, project.id),
         "progress": images.progress(session, project.id),
         "cover_url": images.cover_url(session, project.id),
     }
@@ -33,12 +36,10 @@ def present(session: Session, project: Project) -> ProjectRead:
 
 
 @router.get("/projects")
-def list_projects(db: Db) -> list[ProjectRead]:
+def list_projects(db: Db, user: CurrentUser) -> list[ProjectRead]:
     with db.read() as session:
-        return [
-            present(session, project)
-            for project in session.scalars(select(Project).order_by(Project.id.desc()))
-        ]
+        query = select(Project).where(members.visible_to(user)).order_by(Project.id.desc())
+        return [present(session, project, user) for project in session.scalars(query)]
 
 
 @router.get("/default-categories")
@@ -48,27 +49,27 @@ def list_default_categories() -> list[str]:
 
 
 @router.post("/projects", status_code=201)
-def create_project(form: ProjectCreate, db: Db) -> ProjectRead:
+def create_project(form: ProjectCreate, db: Db, user: CurrentUser) -> ProjectRead:
     with db.write() as session:
-        return present(
-            session, service.create(session, form.name, box_kind=form.box_kind, categories=form.categories)
-        )
+        project = service.create(session, form.name, box_kind=form.box_kind, categories=form.categories)
+        members.add(session, project.id, user.id)
+        return present(session, project, user)
 
 
 @router.get("/projects/{project_id}")
-def read_project(project_id: Id, db: Db) -> ProjectRead:
+def read_project(project_id: Id, db: Db, user: CurrentUser) -> ProjectRead:
     with db.read() as session:
-        return present(session, require(session, Project, project_id))
+        return present(session, require(session, Project, project_id), user)
 
 
 @router.patch("/projects/{project_id}")
-def update_project(project_id: Id, changes: ProjectUpdate, db: Db) -> ProjectRead:
+def update_project(project_id: Id, changes: ProjectUpdate, db: Db, user: CurrentUser) -> ProjectRead:
     """A new kind of box has untouched drafts made again."""
     with db.write() as session:
         project = require(session, Project, project_id, lock=True)
         with drafts.following_changes(session, project):
             service.update(session, project, changes)
-        return present(session, project)
+        return present(session, project, user)
 
 
 @router.post("/projects/{project_id}/categories", status_code=201)

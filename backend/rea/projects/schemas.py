@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, StringConstraints
 
 from rea import limits
+from rea.accounts.roles import Role
 from rea.language.attributes import Placement
 from rea.projects.tables import BoxKind
 from rea.terms import Input, Output, Split
@@ -100,5 +101,6 @@ class ProjectRead(Output):
     written_splits: list[Split] = Field(description="Their sentences are written by people, with no draft.")
     calibrated_on: int = Field(description="The verdicts behind its confidences. With 0 they are a guess.")
     categories: list[CategoryRead]
+    role: Role = Field(default=Role.VIEWER, description="Yours.")
     progress: Progress = Progress()
     cover_url: str | None = None

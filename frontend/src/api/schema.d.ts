@@ -1663,6 +1663,11 @@ export interface components {
             /** Categories */
             categories: components["schemas"]["CategoryRead"][];
             /**
+             * @description Yours.
+             * @default viewer
+             */
+            role: components["schemas"]["Role"];
+            /**
              * @default {
              *       "images": 0,
              *       "images_waiting": 0,
@@ -1863,6 +1868,12 @@ export interface components {
             is_indescribable: boolean;
             outline: components["schemas"]["Outline"] | null;
         };
+        /**
+         * Role
+         * @description What a member may do in a project. Each role includes those before it.
+         * @enum {string}
+         */
+        Role: "viewer" | "referee" | "owner";
         /** RoundCreate */
         RoundCreate: {
             /** @default generator */
