@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 from redis import Redis
 
+from rea.config import Settings
+from rea.installation import Installation
 from tests.support import services
 
 os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side, and so do their workers.
@@ -34,20 +36,51 @@ def redis_url():
         yield url
 
 
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    with Installation.open(Settings(data_dir=folder, database_url=None, broker_url=None)) as installation:
+        installation.broker.connect()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres_url, tmp_path_factory):
+    create_database(postgres_url, "migrated")
+    folder = tmp_path_factory.mktemp("template")
+    with Installation.open(Settings(data_dir=folder, database_url=f"{postgres_url}/migrated")):
+        return "migrated"
+
+
+@pytest.fixture(scope="session")
+def apps():
+    """Keeps the web application from test to test: building it costs more than most tests do."""
+    return {}
+
+
+def create_database(server, name, template="template1"):
+    with psycopg.connect(f"{server}/rea", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
-def stack(request, monkeypatch):
-    """Points the environment at an empty installation, on each kind of database and broker."""
+def stack(request, monkeypatch, tmp_path):
+    """Points the environment at an empty installation, on each kind of database and broker.
+
+    Tests that open it in this process get a copy of a migrated one. The others start from nothing.
+    """
+    is_copied = "installation" in request.fixturenames
     if request.param == "postgres":
-        database, broker = request.getfixturevalue("postgres_url"), request.getfixturevalue("redis_url")
+        server, broker = request.getfixturevalue("postgres_url"), request.getfixturevalue("redis_url")
         name = f"test_{uuid4().hex}"
-        with (
-            psycopg.connect(f"{database}/rea", autocommit=True) as connection,
-            Redis.from_url(broker) as redis,
-        ):
-            connection.execute(f"CREATE DATABASE {name}")
+        template = request.getfixturevalue("postgres_template") if is_copied else "template1"
+        create_database(server, name, template)
+        with Redis.from_url(broker) as redis:
             redis.flushall()
-        monkeypatch.setenv("REA_DATABASE_URL", f"{database}/{name}")
+        monkeypatch.setenv("REA_DATABASE_URL", f"{server}/{name}")
         monkeypatch.setenv("REA_BROKER_URL", broker)
+    elif is_copied:
+        request.getfixturevalue("sqlite_template").copy(tmp_path / "data")
     return request.param
 
 

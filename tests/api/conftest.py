@@ -24,9 +24,10 @@ def installation(stack):
 
 
 @pytest.fixture
-def connect(installation):
+def connect(installation, apps):
     """Gives a client: a stranger's, or that of a new user of this name."""
-    app = create_app(installation)
+    app = apps["web"] = apps.get("web") or create_app(installation)
+    app.state.installation = installation
     with ExitStack() as clients:
 
         def connect(name=None, *, is_admin=False):

@@ -82,5 +82,5 @@ def create_app(installation: Installation) -> FastAPI:
     app.state.installation = installation
     app.frontend("/", directory=frontend, fallback="index.html")
     app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=3)
-    app.add_middleware(Guard, db=installation.db)
+    app.add_middleware(Guard)
     return app

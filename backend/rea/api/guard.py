@@ -14,7 +14,6 @@ from rea import limits
 from rea.accounts import service
 from rea.accounts.tables import CredentialKind, User
 from rea.api.errors import reply
-from rea.db.database import Database
 from rea.errors import Forbidden, ReaError, Unauthenticated, Unavailable
 
 COOKIE = "rea_session"
@@ -34,8 +33,8 @@ _HEADERS = frozendict(
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, db: Database) -> None:
-        self._app, self._db = app, db
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
         self._limited = RequestBodyLimitMiddleware(app, limits.REQUEST_BYTES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -67,7 +66,7 @@ class Guard:
         else:
             kind, secret = CredentialKind.SESSION, request.cookies.get(COOKIE, "")
         try:
-            with self._db.read() as session:
+            with request.app.state.installation.db.read() as session:
                 user = service.holder(session, kind, secret) if secret else None
         except OperationalError as error:
             raise Unavailable("The database did not answer. Try again.") from error
