@@ -6,11 +6,13 @@ from fastapi.testclient import TestClient
 from sqlalchemy import select
 
 from rea.accounts import service as accounts
+from rea.accounts.roles import Role
 from rea.accounts.tables import CredentialKind
 from rea.api.app import create_app
 from rea.installation import Installation
 from rea.jobs import runner
 from rea.jobs.tables import Job, JobStatus
+from rea.team import members
 from rea_worker.tasks import work_by_kind
 from tests.support import scenes
 from tests.support.referee import Referee
@@ -49,8 +51,21 @@ def ana(connect):
 
 
 @pytest.fixture
-def ben(connect):
-    return Referee(connect("ben"))
+def join(installation, connect, project):
+    """Gives a new user, who has this role in the project."""
+
+    def join(name, role):
+        user = Referee(connect(name))
+        with installation.db.write() as session:
+            members.add(session, project["id"], accounts.find_user(session, name).id, Role(role))
+        return user
+
+    return join
+
+
+@pytest.fixture
+def ben(join):
+    return join("ben", "referee")
 
 
 @pytest.fixture

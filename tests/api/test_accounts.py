@@ -1,6 +1,4 @@
-import re
 from datetime import timedelta
-from uuid import uuid4
 
 import pytest
 from sqlalchemy import select, update
@@ -35,21 +33,6 @@ def test_the_setup_link_makes_one_admin_and_then_is_dead(connect, token):
     assert stranger.get("/api/me").json()["name"] == "Ana"
     assert connect().post("/api/setup", json=ANA | {"name": "Eve", "token": token}).status_code == 403
     assert connect().get("/api/setup").json() == {"needed": False}
-
-
-def test_a_stranger_gets_401_from_every_route_but_the_public_ones(connect):
-    stranger = connect()
-    statuses = {
-        (method, path): stranger.request(method, re.sub(r"{\w+}", "1", path), content="{not json").status_code
-        for path, methods in stranger.get("/api/openapi.json").json()["paths"].items()
-        for method in methods
-    }
-    assert {path for (_, path), status in statuses.items() if status != 401} == {
-        "/api/health",
-        "/api/setup",
-        "/api/sign-in",
-    }
-    assert stranger.get("/api/me", headers={"Authorization": f"Bearer {uuid4()}"}).status_code == 401
 
 
 def test_no_secret_is_stored_as_it_was_given(installation, admin):

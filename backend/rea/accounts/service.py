@@ -11,6 +11,7 @@ from rea.errors import Conflict, Forbidden
 from rea.text import fold
 
 SESSION_LIFE = timedelta(days=30)
+_LIVES = frozendict({CredentialKind.SESSION: SESSION_LIFE, CredentialKind.RESET: timedelta(days=2)})
 
 
 def find_user(session: Session, name: str) -> User | None:
@@ -41,17 +42,40 @@ def redeem_setup(session: Session, secret: str) -> None:
         raise Forbidden("This set-up link is used or out of date. Use the one that `rea serve` printed last.")
 
 
-def issue(session: Session, kind: CredentialKind, user: User | None = None) -> str:
-    secret = f"rea_{secrets.token_urlsafe(32)}"
-    expiry = now() + SESSION_LIFE if kind == CredentialKind.SESSION else None
+def issue(session: Session, kind: CredentialKind, user: User | None = None, *, label: str = "") -> str:
+    if user and not user.is_active:
+        raise Forbidden(f"The account of {user.name} is deactivated. An admin can activate it again.")
+    secret, life = new_secret(), _LIVES.get(kind)
     session.add(
-        Credential(secret_hash=_digest(secret), kind=kind, user_id=user and user.id, expires_at=expiry)
+        Credential(
+            secret_hash=secret_hash(secret),
+            kind=kind,
+            label=label,
+            user_id=user and user.id,
+            expires_at=now() + life if life else None,
+        )
     )
     return secret
 
 
+def change_password(session: Session, user: User, password_hash: str) -> None:
+    """Whoever had the old one is signed out."""
+    user.password_hash = password_hash
+    revoke_all(session, user, CredentialKind.SESSION, CredentialKind.RESET)
+
+
+def reset_password(session: Session, user: User, password_hash: str) -> None:
+    """The account may have been in other hands, so its tokens go too."""
+    change_password(session, user, password_hash)
+    revoke_all(session, user, CredentialKind.TOKEN)
+
+
+def revoke_all(session: Session, user: User, *kinds: CredentialKind) -> None:
+    session.execute(delete(Credential).where(Credential.user_id == user.id, Credential.kind.in_(kinds)))
+
+
 def revoke(session: Session, kind: CredentialKind, secret: str) -> bool:
-    query = delete(Credential).where(Credential.secret_hash == _digest(secret), Credential.kind == kind)
+    query = delete(Credential).where(Credential.secret_hash == secret_hash(secret), Credential.kind == kind)
     return session.scalar(query.returning(Credential.kind)) is not None
 
 
@@ -60,15 +84,19 @@ def holder(session: Session, kind: CredentialKind, secret: str) -> User | None:
     query = (
         select(User)
         .join(Credential)
-        .where(Credential.secret_hash == _digest(secret), Credential.kind == kind)
+        .where(Credential.secret_hash == secret_hash(secret), Credential.kind == kind)
     )
-    return session.scalar(query.where(is_current))
+    return session.scalar(query.where(is_current, User.is_active))
 
 
 def forget_expired(session: Session) -> None:
     session.execute(delete(Credential).where(Credential.expires_at < now()))
 
 
-def _digest(secret: str) -> str:
+def new_secret() -> str:
+    return f"rea_{secrets.token_urlsafe(32)}"
+
+
+def secret_hash(secret: str) -> str:
     # A fast hash is enough: unlike a password, 256 random bits cannot be guessed.
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -16,6 +16,7 @@ class User(Base):
     name_key: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]
     is_admin: Mapped[bool]
+    is_active: Mapped[bool] = mapped_column(default=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -23,6 +24,7 @@ class CredentialKind(StrEnum):
     SESSION = auto()
     TOKEN = auto()
     SETUP = auto()
+    RESET = auto()
 
 
 class Credential(Base):
@@ -31,7 +33,9 @@ class Credential(Base):
     __tablename__ = "credentials"
 
     secret_hash: Mapped[str] = mapped_column(primary_key=True)
+    id: Mapped[UUID] = mapped_column(unique=True, default=uuid4)
     kind: Mapped[CredentialKind]
+    label: Mapped[str]  # Of a token.
     user_id: Mapped[UUID | None] = mapped_column(ForeignKey("users.id"), index=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
     expires_at: Mapped[datetime | None]

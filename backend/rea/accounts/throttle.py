@@ -32,10 +32,14 @@ def count_attempt(session: Session, *, name: str, address: str) -> None:
 
 def forgive(session: Session, *, name: str, address: str) -> None:
     """After a right password. The address gets back only this attempt, not its guesses at other names."""
-    session.execute(delete(Throttle).where(Throttle.key == f"name:{fold(name)}"))
+    forget(session, name)
     session.execute(
         update(Throttle).where(Throttle.key == f"address:{address}").values(attempts=Throttle.attempts - 1)
     )
+
+
+def forget(session: Session, name: str) -> None:
+    session.execute(delete(Throttle).where(Throttle.key == f"name:{fold(name)}"))
 
 
 def forget_old(session: Session) -> None:

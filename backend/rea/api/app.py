@@ -10,6 +10,7 @@ from starlette.middleware.gzip import GZipMiddleware
 
 from rea.accounts import routes as accounts
 from rea.annotations import routes as annotations
+from rea.api.access import authorize
 from rea.api.dependencies import Db
 from rea.api.errors import handle_errors, problems
 from rea.api.guard import Guard
@@ -18,12 +19,13 @@ from rea.config import bundled
 from rea.datasets import routes as datasets
 from rea.drafts import routes as drafts
 from rea.endpoint import routes as endpoint
-from rea.errors import Invalid, Unauthenticated, Unavailable
+from rea.errors import Forbidden, Invalid, NotFound, Unauthenticated, Unavailable
 from rea.images import routes as images
 from rea.installation import Installation
 from rea.jobs import routes as jobs
 from rea.projects import routes as projects
 from rea.review import routes as review
+from rea.team import routes as team
 from rea.terms import Output
 from rea.training import routes as training
 
@@ -42,13 +44,15 @@ def create_api() -> FastAPI:
     """The routes alone, which is enough for the OpenAPI document."""
     api = APIRouter(
         prefix="/api",
-        dependencies=[Depends(HTTPBearer(auto_error=False))],  # Documents what the guard enforces.
-        responses=problems(Unauthenticated, Invalid, Unavailable),
+        # The first only documents what the guard enforces.
+        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(authorize)],
+        responses=problems(Unauthenticated, Forbidden, NotFound, Invalid, Unavailable),
     )
     api.get("/health", tags=["health"])(read_health)
     features = (
         accounts,
         projects,
+        team,
         images,
         annotations,
         review,

@@ -17,7 +17,13 @@ from rea.api.errors import reply
 from rea.errors import Forbidden, ReaError, Unauthenticated, Unavailable
 
 COOKIE = "rea_session"
-PUBLIC = frozenset({"/api/health", "/api/openapi.json", "/api/sign-in", "/api/setup"})
+PUBLIC = frozenset(
+    {
+        *("/api/health", "/api/openapi.json", "/api/sign-in", "/api/setup"),
+        *("/api/invitation/preview", "/api/invitation/sign-up"),
+        *("/api/password-reset/preview", "/api/password-reset"),
+    }
+)
 
 _FILE_UPLOAD = re.compile(r"/api/projects/\d+/uploads/[^/]+/files")  # Streams, and has its own limit.
 _HEADERS = frozendict(

@@ -80,7 +80,9 @@ def page(
 
 def count_waiting(session: Session, project_id: int) -> int:
     return (
-        session.scalar(select(func.count()).where(Image.project_id == project_id, Image.drafting == Drafting.WAITING))
+        session.scalar(
+            select(func.count()).where(Image.project_id == project_id, Image.drafting == Drafting.WAITING)
+        )
         or 0
     )
 

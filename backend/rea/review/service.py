@@ -3,7 +3,7 @@ from enum import StrEnum, auto
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, UnaryExpression, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from rea.images.tables import Image
@@ -17,11 +17,12 @@ class Order(StrEnum):
     DOUBTFUL = auto()
 
 
-_FIRST: frozendict[Order, UnaryExpression[Any]] = frozendict(
+_FIRST: frozendict[Order, tuple[ColumnElement[Any], ...]] = frozendict(
     {
-        Order.USEFUL: Image.rank.asc().nulls_last(),
-        Order.CONFIDENT: Image.most_confident.desc(),
-        Order.DOUBTFUL: Image.least_confident.asc(),
+        # A near-duplicate teaches least.
+        Order.USEFUL: (Image.duplicate_of.is_not(None), Image.rank.asc().nulls_last()),
+        Order.CONFIDENT: (Image.most_confident.desc(),),
+        Order.DOUBTFUL: (Image.least_confident.asc(),),
     }
 )
 
@@ -32,7 +33,7 @@ def queue(
     """The next images that have open pairs. Past the last one it starts over, so that none is left behind."""
     is_open = select(Image.id).where(Image.project_id == project_id, Image.open_pairs > 0, *only)
     if order != Order.IMAGES:
-        return list(session.scalars(is_open.order_by(_FIRST[order], Image.id).limit(limit)))
+        return list(session.scalars(is_open.order_by(*_FIRST[order], Image.id).limit(limit)))
     is_open = is_open.order_by(Image.id)
     later = list(session.scalars(is_open.where(Image.id > after).limit(limit)))
     return later + list(session.scalars(is_open.where(Image.id <= after).limit(limit - len(later))))

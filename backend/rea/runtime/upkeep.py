@@ -5,7 +5,7 @@ from rea.accounts import throttle
 from rea.db.columns import now
 from rea.installation import Installation
 from rea.jobs import service as jobs
-from rea.team import leases
+from rea.team import invitations, leases
 from rea.training import nightly
 
 SWEEP_SECONDS = 5
@@ -16,6 +16,7 @@ def sweep(installation: Installation) -> None:
         jobs.sweep(session)
         accounts.forget_expired(session)
         throttle.forget_old(session)
+        invitations.forget_expired(session)
         leases.forget_expired(session)
     with installation.db.write() as session:
         nightly.start_due(session, now())

@@ -7,7 +7,10 @@ from sqlalchemy.orm import Session
 
 from rea.accounts.roles import Role
 from rea.accounts.tables import User
+from rea.db.database import require
+from rea.errors import Conflict, NotFound
 from rea.projects.tables import Project
+from rea.team import leases
 from rea.team.tables import Member
 
 
@@ -32,13 +35,44 @@ def add(session: Session, project_id: int, user_id: UUID, role: Role = Role.OWNE
     session.flush()
 
 
+def of(session: Session, project_id: int) -> list[Member]:
+    found = session.scalars(select(Member).where(Member.project_id == project_id))
+    return sorted(found, key=lambda member: member.user.name_key)
+
+
+def assign(session: Session, project_id: int, user_id: UUID, role: Role) -> None:
+    """Whether they are a member yet or not."""
+    (change if session.get(Member, (project_id, user_id)) else add)(session, project_id, user_id, role)
+
+
+def change(session: Session, project_id: int, user_id: UUID, role: Role | None) -> None:
+    """With no role, they are removed."""
+    require(session, Project, project_id, lock=True)  # So that two owners cannot each leave at once.
+    everyone = of(session, project_id)
+    member = next((member for member in everyone if member.user_id == user_id), None)
+    if member is None:
+        raise NotFound("This project has no such member.")
+    owners = [other for other in everyone if other.role == Role.OWNER and other.user.is_active]
+    if owners == [member] and role != Role.OWNER:
+        raise Conflict(f"{member.user.name} is the only owner. Make another one first.")
+    if role in {None, Role.VIEWER}:
+        leases.release(session, project_id, user_id)
+    if role:
+        member.role = role
+    else:
+        session.delete(member)
+
+
+def first_user(session: Session) -> UUID | None:
+    return session.scalar(select(User.id).order_by(User.created_at).limit(1))
+
+
 def adopt(session: Session) -> None:
     """Gives projects that have no members, which the `rea` command makes, to the installation's first user.
 
     That is whoever set it up, so their scripts reach what they imported. No later user does unasked.
     """
-    first = session.scalar(select(User.id).order_by(User.created_at).limit(1))
-    if first is not None:
+    if first := first_user(session):
         for project_id in session.scalars(
             select(Project.id).where(~exists().where(Member.project_id == Project.id))
         ).all():
