@@ -243,6 +243,7 @@ def upgrade() -> None:
         sa.Column("georeference", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("fingerprint", sa.Text(), nullable=True),
         sa.Column("duplicate_of", sa.Integer(), nullable=True),
         sa.Column("complete_category_ids", sa.Text(), nullable=False),
         sa.Column("label_keys", sa.Text(), nullable=False),
@@ -280,7 +281,11 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("images", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_images_duplicate_of"), ["duplicate_of"], unique=False)
-        batch_op.create_index(batch_op.f("ix_images_flight_id"), ["flight_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_images_flight_id_duplicate_of_id"),
+            ["flight_id", "duplicate_of", "id"],
+            unique=False,
+        )
         batch_op.create_index(
             batch_op.f("ix_images_project_id_drafting_id"), ["project_id", "drafting", "id"], unique=False
         )

@@ -14,6 +14,8 @@ from rea.endpoint import offers
 from rea.endpoint.question import Ask, CallFailed
 from rea.endpoint.schemas import Prompts, TrialResult, TrialSentence
 from rea.images.expansion import Expansion
+from rea.images.redaction import redacted
+from rea.language.colour import Pixels
 from rea.language.compose import PAIRS_PER_IMAGE
 from rea.text import digest
 from rea_worker.models.interfaces import Models
@@ -87,7 +89,7 @@ class Enrichment:
     def trial(self) -> TrialResult:
         """What these prompts would make of the image. It stores nothing."""
         seen, voice = self.piece.sheet(), self.voice
-        texts, entities = v2t.expand(self.piece.pixels, voice.prompts, seen.vocabulary, voice.ask)
+        texts, entities = v2t.expand(self._outgoing(seen), voice.prompts, seen.vocabulary, voice.ask)
         wanted = written.to_describe(seen, written.Author(voice.model, 0, "trial"))
         for expression in seen.standing_expressions:  # So that an image that has been judged will do too.
             if len(expression.target_ids) == 1 and seen.targets_of(expression):
@@ -106,12 +108,16 @@ class Enrichment:
             ],
         )
 
+    def _outgoing(self, sheet: Sheet) -> Pixels:
+        """The only pixels that the endpoint may be shown."""
+        return redacted(self.piece.pixels, sheet.image.redactions)
+
     def _expand(self) -> None:
         sheet, voice = self.piece.sheet(), self.voice
         if sheet.image.expansion and sheet.image.expansion.recipe == voice.expansion_recipe:
             return
         try:
-            texts, entities = v2t.expand(self.piece.pixels, voice.prompts, sheet.vocabulary, voice.ask)
+            texts, entities = v2t.expand(self._outgoing(sheet), voice.prompts, sheet.vocabulary, voice.ask)
         except CallFailed as failure:
             self.failures.append(str(failure))
             return
@@ -150,7 +156,7 @@ class Enrichment:
         scene, voice = seen.scene(), self.voice
         things = {thing.id: thing for thing in scene.things}
         findings = referee(
-            Setting(self.piece.pixels, scene, seen.vocabulary, voice.prompts, texts, voice.corrections),
+            Setting(self._outgoing(seen), scene, seen.vocabulary, voice.prompts, texts, voice.corrections),
             [Subject(things[key], facts) for key, facts in wanted.items()],
             [Pair(row.text, [things[key] for key in row.target_ids]) for row in rows],
             voice.ask,

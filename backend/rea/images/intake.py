@@ -2,16 +2,23 @@
 
 import hashlib
 import shutil
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 import pyvips
+from PIL import Image
 
 from rea import limits
 from rea.errors import Invalid, TooLarge
-from rea.images import pixels, tiles
+from rea.geometry.georeference import Georeference
+from rea.images import pixels, tiles, video
 from rea.images.camera import Camera
+from rea.images.fingerprints import fingerprint
+from rea.images.strips import picture_of
 from rea.storage.files import Storage, replacing
+
+EVERY_SECONDS = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +27,26 @@ class Stored:
     width: int
     height: int
     camera: Camera
+    georeference: Georeference | None = None
+    fingerprint: str | None = None
+
+
+def is_video(file: Path) -> bool:
+    return video.container_of(file) is not None
+
+
+def take(
+    storage: Storage, file: Path, name: PurePosixPath, *, every_seconds: float = EVERY_SECONDS
+) -> Iterator[tuple[PurePosixPath, Stored]]:
+    """A picture under its own name, or a video's frames in a folder of that name: one flight."""
+    if not is_video(file):
+        yield name, store(storage, file)
+        return
+    with storage.workspace() as workspace:
+        for frame in video.frames(file, every_seconds):
+            (workspace / "frame").write_bytes(picture_of(frame.pixels).jpegsave_buffer(Q=95, keep="none"))
+            stored = replace(store(storage, workspace / "frame"), camera=frame.camera)
+            yield name / f"{name.stem[:50]}-{frame.number:06}.jpg", stored
 
 
 def store(storage: Storage, file: Path) -> Stored:
@@ -28,7 +55,7 @@ def store(storage: Storage, file: Path) -> Stored:
         raise Invalid("It is empty.")
     if size > limits.IMAGE_BYTES:
         raise TooLarge(f"It is over the limit of {limits.IMAGE_BYTES // limits.GB} GB an image.")
-    width, height = pixels.upright_size(file)
+    header = pixels.inspect(file)
     with file.open("rb") as stream:
         sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     # The original is written last, so its presence says that the rest is there.
@@ -40,4 +67,6 @@ def store(storage: Storage, file: Path) -> Stored:
             raise Invalid(f"It is damaged or cut short ({reason}).") from error
         with replacing(storage.original(sha256)) as partial:
             shutil.copyfile(file, partial)
-    return Stored(sha256, width, height, pixels.camera(file))
+    with Image.open(storage.thumbnail(sha256)) as thumbnail:
+        look = fingerprint(thumbnail)
+    return Stored(sha256, header.width, header.height, header.camera, header.georeference, look)

@@ -2,106 +2,130 @@
 
 import logging
 import shutil
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from math import isfinite
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pyvips
 
 from rea import limits
 from rea.errors import Invalid, TooLarge
-from rea.images.camera import Camera, read_camera
+from rea.geometry.georeference import Georeference
+from rea.images import rasters
+from rea.images.camera import Camera, read_camera, read_tiff_tags
+from rea.images.strips import Picture, array_of
 from rea.language.colour import Pixels
-
-type Picture = Any  # A pyvips image: a recipe for pixels, run only when they are asked for.
 
 # libvips reads far more, SVG and PDF included. Nobody's upload should reach those parsers.
 pyvips.operation_block_set("VipsForeignLoad", True)
-for _loader in ("Jpeg", "Png", "Tiff", "Webp"):
+for _loader in ("Jpeg", "Png", "Webp"):
     pyvips.operation_block_set(f"VipsForeignLoad{_loader}", False)
 pyvips.cache_set_max(0)  # The cache goes by file name, and holds files open.
-logging.getLogger("pyvips").setLevel(logging.ERROR)  # It warns of every GeoTIFF tag.
-
-_METADATA = ("exif", "xmp", "iptc", "png-comment", "jpeg-thumbnail", "gainmap")
-_ENCODINGS = frozendict(
-    {".jpg": ".jpg[Q=97]", ".jpeg": ".jpg[Q=97]", ".tif": ".tif[compression=deflate]"}
-    | {".tiff": ".tif[compression=deflate]", ".webp": ".webp[lossless]"}
-)
+logging.getLogger("pyvips").setLevel(logging.ERROR)
 
 
-def open_file(path: Path, *, once: bool = False) -> Picture:
-    """Reads the header only. With `once`, pixels can be taken only once, and need little memory."""
-    source = pyvips.Source.new_from_file(str(path))  # Else `[...]` in a name would be read as options.
-    try:
-        picture = pyvips.Image.new_from_source(
-            source, "", access="sequential" if once else "random", fail_on="truncated"
-        )
-    except pyvips.Error as error:
-        raise Invalid("It is not a JPEG, PNG, TIFF or WebP image, or its header is damaged.") from error
-    if picture.width * picture.height > limits.IMAGE_PIXELS:
-        raise TooLarge(
-            f"At {picture.width:,} x {picture.height:,} pixels it is over the limit of 1 gigapixel."
-        )
-    return picture
+class Kind(Enum):
+    JPEG = auto()
+    PNG = auto()
+    WEBP = auto()
+    TIFF = auto()
 
 
-def upright(path: Path) -> Picture:
-    """8-bit RGB, turned as the camera's tag says. Its pixels can be taken once."""
-    picture = open_file(path, once=True)
-    if picture.format != "uchar" or _field(picture, "orientation", 1) != 1:
-        picture = open_file(path).autorot()
-    if picture.interpretation == "cmyk":
-        picture = picture.colourspace("srgb")
-    # A TIFF's fourth band is as often infrared as alpha, and showing what lies under alpha does no harm.
-    picture = picture[:3] if picture.bands >= 3 else picture[0]
-    if picture.format != "uchar":
-        picture = _stretched(picture)
-    if picture.bands == 1:
-        picture = picture.bandjoin([picture, picture])
-    return picture.copy(interpretation="srgb")
+@dataclass(frozen=True, slots=True)
+class Header:
+    kind: Kind
+    width: int  # Of the upright image.
+    height: int
+    orientation: int  # As in EXIF: 1 is upright, and 5 to 8 swap the sides.
+    is_deep: bool
+    camera: Camera
+    georeference: Georeference | None = None
+
+
+def inspect(path: Path) -> Header:
+    """All that is known without decoding. The kind comes from the content, whatever the name says."""
+    with path.open("rb") as file:
+        is_tiff = file.read(4) in {b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"}
+    header = _tiff_header(path) if is_tiff else _photo_header(path)
+    if header.width * header.height > limits.IMAGE_PIXELS:
+        raise TooLarge(f"At {header.width:,} x {header.height:,} pixels it is over the limit of 1 gigapixel.")
+    if max(header.width, header.height) > limits.IMAGE_SIDE:
+        raise TooLarge(f"It is over the limit of {limits.IMAGE_SIDE:,} pixels a side.")
+    return replace(header, width=header.height, height=header.width) if header.orientation > 4 else header
+
+
+def upright(path: Path, *, once: bool = True) -> Picture:
+    """8-bit RGB, turned as the camera's tag says. With `once`, it must be read once, from the top down."""
+    header = inspect(path)
+    if header.kind == Kind.TIFF or header.is_deep:
+        with rasters.opened(path) as raster:
+            picture = rasters.picture(raster).copy()
+        picture.set_type(pyvips.GValue.gint_type, "orientation", header.orientation)
+    else:
+        picture = open_photo(path, once=once and header.orientation == 1).colourspace("srgb")
+        if picture.hasalpha():
+            picture = picture.flatten()
+    return picture.autorot()
 
 
 def read(path: Path) -> Pixels:
-    return np.asarray(upright(path).numpy(), dtype=np.uint8).reshape(*reversed(upright_size(path)), 3)
+    return array_of(upright(path))
 
 
 def upright_size(path: Path) -> tuple[int, int]:
-    picture = open_file(path).autorot()
-    return picture.width, picture.height
+    header = inspect(path)
+    return header.width, header.height
 
 
 def camera(path: Path) -> Camera:
-    picture = open_file(path)
-    return read_camera(_field(picture, "exif-data", b""), _field(picture, "xmp-data", b""))
+    return inspect(path).camera
 
 
 def write_without_tags(original: Path, target: Path) -> None:
-    """Upright 8-bit pixels with no position, serial number or preview. Copies where that is the same."""
-    picture = open_file(original)
-    is_plain = (
-        picture.format == "uchar"
-        and picture.bands in {1, 3}
-        and picture.get("vips-loader")[:3] in {"jpe", "png"}
-    )
-    if is_plain and not any(field.startswith(_METADATA) for field in picture.get_fields()):
+    picture = open_photo(original) if inspect(original).kind != Kind.TIFF else None
+    if picture and not any(field.startswith(("exif", "xmp")) for field in picture.get_fields()):
         shutil.copyfile(original, target)
     else:
-        encoding = _ENCODINGS.get(target.suffix.lower(), ".png")
-        upright(original).write_to_target(pyvips.Target.new_to_file(str(target)), encoding, keep="none")
+        upright(original).write_to_target(pyvips.Target.new_to_file(str(target)), target.suffix, keep="none")
 
 
-def _stretched(picture: Picture) -> Picture:
-    """Deep images use a sliver of their range, so the middle 99% of their values fill the 8 bits."""
-    step = max(1, max(picture.width, picture.height) // 1000)
-    sample = picture.subsample(min(step, picture.width), min(step, picture.height)).numpy().astype(np.float64)
-    sample = sample[np.isfinite(sample)]
-    # The lowest value, where it is not simply dark ground, marks missing data.
-    values = sample[sample > sample.min()] if sample.size and np.ptp(sample) else np.array([0, 1])
-    low, high = np.quantile(values, [0.005, 0.995])
-    if low == high:
-        low = sample.min()
-    return ((picture - float(low)) * float(255 / (high - low))).cast("uchar")
+def open_photo(path: Path, *, once: bool = False) -> Picture:
+    source = pyvips.Source.new_from_file(str(path))  # Else `[...]` in a name would be read as options.
+    try:
+        access = "sequential" if once else "random"
+        return pyvips.Image.new_from_source(source, "", access=access, fail_on="truncated")
+    except pyvips.Error as error:
+        raise Invalid(
+            "It is not a JPEG, PNG, TIFF or WebP image, nor a video, or its header is damaged."
+        ) from error
 
 
-def _field[Value](picture: Picture, name: str, default: Value) -> Value:
-    return picture.get(name) if picture.get_typeof(name) else default
+def _photo_header(path: Path) -> Header:
+    picture = open_photo(path)
+
+    def field[Value](name: str, default: Value) -> Value:
+        return picture.get(name) if picture.get_typeof(name) else default
+
+    return Header(
+        Kind[picture.get("vips-loader").partition("load")[0].upper()],
+        picture.width,
+        picture.height,
+        orientation=field("orientation", 1),
+        is_deep=picture.format != "uchar",
+        camera=read_camera(field("exif-data", b""), field("xmp-data", b"")),
+    )
+
+
+def _tiff_header(path: Path) -> Header:
+    with rasters.opened(path) as raster:
+        width, height, place = raster.width, raster.height, rasters.georeference(raster)
+        is_deep = raster.dtypes[0] != "uint8"
+    orientation, camera = read_tiff_tags(path)
+    if place:
+        [(longitude, latitude)] = place.to_lon_lat([(width / 2, height / 2)])
+        if isfinite(longitude) and abs(latitude) <= 90:
+            camera = replace(camera, latitude=latitude, longitude=longitude)
+        # A map looks straight down, and its georeference speaks of the pixels as they are stored.
+        orientation, camera = 1, replace(camera, pitch=-90)
+    return Header(Kind.TIFF, width, height, orientation, is_deep, camera, place)

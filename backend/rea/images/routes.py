@@ -1,7 +1,6 @@
 from typing import Annotated
 
 import numpy as np
-import pyvips
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from sqlalchemy import Row, select
@@ -12,6 +11,7 @@ from rea.db.database import Database, require
 from rea.errors import NotFound
 from rea.images import service, tiles
 from rea.images.schemas import ImagePage, ImageRead, Show
+from rea.images.strips import picture_of
 from rea.images.tables import Image
 from rea.projects.tables import Project
 from rea.terms import Id
@@ -72,7 +72,7 @@ def read_crop(
     xs, ys = (start + (np.arange(size) + 0.5) * side / size for start in (left, top))
     is_inside = np.outer((ys >= 0) & (ys < image.height), (xs >= 0) & (xs < image.width))
     shown = pixels * is_inside[..., None]
-    jpeg = pyvips.Image.new_from_array(shown, interpretation="srgb").jpegsave_buffer(Q=88)
+    jpeg = picture_of(shown).jpegsave_buffer(Q=88, keep="none")
     return Jpeg(jpeg, headers=_KEEP)
 
 

@@ -13,6 +13,7 @@ class Show(StrEnum):
     FLAGGED = auto()
     INCOMPLETE = auto()
     COMPLETE = auto()
+    DUPLICATE = auto()
     FAILED = auto()
 
 

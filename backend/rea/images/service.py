@@ -7,6 +7,8 @@ from sqlalchemy import ColumnElement, func, select, true
 from sqlalchemy.orm import Session
 
 from rea.db.database import upsert
+from rea.db.trash import including_deleted
+from rea.images import duplicates
 from rea.images.intake import Stored
 from rea.images.schemas import Show
 from rea.images.tables import Alias, Drafting, Flight, Image
@@ -21,21 +23,24 @@ _SHOWN: frozendict[Show, ColumnElement[bool]] = frozendict(
         Show.FLAGGED: Image.flagged_pairs > 0,
         Show.INCOMPLETE: ~Image.is_complete,
         Show.COMPLETE: Image.is_complete.is_(True),
+        Show.DUPLICATE: Image.duplicate_of.is_not(None),
         Show.FAILED: Image.drafting == Drafting.FAILED,
     }
 )
 
 
 def add(session: Session, project_id: int, path: PurePosixPath, stored: Stored) -> tuple[Image, bool]:
-    """The project's image with these bytes, and whether it is new. Lock the project first."""
-    image = session.scalar(select(Image).where(Image.project_id == project_id, Image.sha256 == stored.sha256))
-    is_new = image is None
+    """The project's image with these bytes, and whether it is new. Lock the project first.
+
+    One that was in the trash comes back with its work, and counts as new.
+    """
+    here = Image.project_id == project_id
+    with including_deleted(session):
+        image = session.scalar(select(Image).where(here, Image.sha256 == stored.sha256))
+        is_name_taken = session.scalar(select(Image.id).where(here, Image.export_key == fold(str(path))))
+    is_new = image is None or image.deleted_at is not None
     if image is None:
-        name = str(path)
-        if session.scalar(
-            select(Image.id).where(Image.project_id == project_id, Image.export_key == fold(name))
-        ):
-            name = str(path.with_stem(f"{path.stem[:50]}-{stored.sha256[:12]}"))
+        name = str(path.with_stem(f"{path.stem[:50]}-{stored.sha256[:12]}") if is_name_taken else path)
         image = Image(
             project_id=project_id,
             flight=flight(session, project_id, "/".join(path.parent.parts)),
@@ -44,10 +49,15 @@ def add(session: Session, project_id: int, path: PurePosixPath, stored: Stored) 
             export_key=fold(name),
             width=stored.width,
             height=stored.height,
+            georeference=stored.georeference,
+            fingerprint=stored.fingerprint,
             **asdict(stored.camera),
         )
         session.add(image)
         session.flush()
+    if is_new:
+        image.deleted_at = None
+        duplicates.mark(session, image)
     aliases = [{"image_id": image.id, "path": alias} for alias in {str(path), image.name}]
     session.execute(upsert(session, Alias).on_conflict_do_nothing(), aliases)
     return image, is_new

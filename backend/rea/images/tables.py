@@ -62,6 +62,7 @@ class Image(Base):
         UniqueConstraint("project_id", "sha256"),
         UniqueConstraint("project_id", "export_key"),
         Index(None, "project_id", "id"),
+        Index(None, "flight_id", "duplicate_of", "id"),
         Index(None, "project_id", "drafting", "id"),
         Index(None, "project_id", "enriching", "id"),
         Index(None, "project_id", "rank"),
@@ -72,7 +73,7 @@ class Image(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
-    flight_id: Mapped[int] = mapped_column(ForeignKey("flights.id"), index=True)
+    flight_id: Mapped[int] = mapped_column(ForeignKey("flights.id"))
     sha256: Mapped[str]
     name: Mapped[str]  # The first relative path that it came under, made unique. Exports use it.
     export_key: Mapped[str]  # The name, folded: Windows and macOS do not tell case apart.
@@ -85,6 +86,7 @@ class Image(Base):
     georeference: Mapped[Georeference | None] = mapped_column(Json(Georeference))
     created_at: Mapped[datetime] = mapped_column(default=now)
     deleted_at: Mapped[datetime | None]  # In the trash since then.
+    fingerprint: Mapped[str | None]
     # An earlier image that shows nearly the same, so that this one can be skipped.
     duplicate_of: Mapped[int | None] = mapped_column(index=True)
 

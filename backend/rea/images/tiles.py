@@ -1,7 +1,7 @@
-"""What the browser draws: a pyramid of JPEG tiles in one zip, and a thumbnail."""
+"""A pyramid of JPEG tiles in one zip. The browser draws it, and any window is cut from it in milliseconds."""
 
 import io
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from math import ceil, floor, log2
 from pathlib import Path
@@ -12,18 +12,24 @@ import pyvips
 from PIL import Image
 
 from rea.errors import NotFound
-from rea.images.pixels import Picture
+from rea.images import pixels
+from rea.images.strips import Picture, picture_of
+from rea.images.virtual import Places, virtual_pixels
 from rea.language.colour import Pixels
 from rea.storage.files import Storage, replacing
 
-TILE_SIZE = 1024  # Level 0 is one tile; each further level doubles, up to the full size.
+type Size = tuple[int, int]  # Width and height.
+type Window = tuple[int, int, int, int]  # left, top, right, bottom
+
+TILE_SIZE = 512  # Level 0 is one tile; each further level doubles, up to the full size.
 _THUMBNAIL_SIZE = 512
+_MOST_IN_MEMORY = 64 * 10**6  # Pixels: more than any drone's camera has.
 
 
 def render(picture: Picture, storage: Storage, sha256: str) -> None:
-    with replacing(storage.tiles(sha256)) as partial:
+    with replacing(storage.tiles(sha256)) as unfinished, unfinished.open("wb") as file:
         picture.dzsave_target(
-            pyvips.Target.new_to_file(str(partial)),
+            pyvips.Target.new_to_descriptor(file.fileno()),
             imagename="image",
             container="zip",
             tile_size=TILE_SIZE,
@@ -31,33 +37,59 @@ def render(picture: Picture, storage: Storage, sha256: str) -> None:
             depth="onetile",
             suffix=".jpeg[Q=90,keep=none]",
         )
-        with ZipFile(partial) as pyramid:
-            smallest = pyramid.read(_name(0, 0, 0))
-    with replacing(storage.thumbnail(sha256)) as partial:
-        thumbnail = pyvips.Image.thumbnail_buffer(smallest, _THUMBNAIL_SIZE, size="down")
-        partial.write_bytes(thumbnail.jpegsave_buffer(Q=80, keep="none"))
+    size = picture.width, picture.height
+    step = 2 ** max(0, _top_level(size) - 1)
+    overview = picture_of(tiled(storage, sha256, size)[::step, ::step])
+    with replacing(storage.thumbnail(sha256)) as unfinished:
+        thumbnail = overview.thumbnail_image(_THUMBNAIL_SIZE, size="down")
+        unfinished.write_bytes(thumbnail.jpegsave_buffer(Q=80, keep="none"))
 
 
 def read_tile(storage: Storage, sha256: str, level: int, column: int, row: int) -> bytes:
     try:
-        return _pyramid(storage.tiles(sha256)).read(_name(level, column, row))
+        return _pyramid(storage.tiles(sha256)).read(f"image_files/{level}/{column}_{row}.jpeg")
     except KeyError:
         raise NotFound("This image has no such tile.") from None
 
 
-def read_window(
-    storage: Storage, sha256: str, size: tuple[int, int], window: tuple[int, int, int, int], side: int
-) -> Pixels:
+def pixels_of(storage: Storage, sha256: str, size: Size) -> Pixels:
+    """What models look at: the decoded original, or for an orthomosaic, a stand-in that is cut from tiles."""
+    if size[0] * size[1] <= _MOST_IN_MEMORY:
+        return pixels.read(storage.original(sha256))
+    return tiled(storage, sha256, size)
+
+
+def tiled(storage: Storage, sha256: str, size: Size) -> Pixels:
+    return virtual_pixels(*size, partial(_sample, storage, sha256, _top_level(size)))
+
+
+def read_window(storage: Storage, sha256: str, size: Size, window: Window, side: int) -> Pixels:
     """A square window at the given side, as quickly from any image. Past its border, edge pixels carry on."""
-    top_level = max(0, ceil(log2(max(size) / TILE_SIZE)))
-    halvings = min(max(0, floor(log2((window[2] - window[0]) / side))), top_level)
-    left, top, right, bottom = (edge / 2**halvings for edge in window)
-    xs, ys = (
-        np.arange(floor(low), ceil(high), max(1, int(high - low) // (4 * side))).clip(
-            0, ceil(length / 2**halvings) - 1
-        )
-        for low, high, length in ((left, right, size[0]), (top, bottom, size[1]))
+    left, top, right, bottom = window
+    step = 2 ** max(0, floor(log2((right - left) / side)))
+    rows, columns = (
+        np.arange(start + step // 2, stop, step).clip(0, length - 1)
+        for start, stop, length in ((top, bottom, size[1]), (left, right, size[0]))
     )
+    cut = tiled(storage, sha256, size)[np.ix_(rows, columns)]
+    return np.asarray(Image.fromarray(cut).resize((side, side), Image.Resampling.BICUBIC))
+
+
+def forget() -> None:
+    """Lets go of every file and pixel that this process holds."""
+    _decoded.cache_clear()
+    _pyramid.cache_clear()
+
+
+def _top_level(size: Size) -> int:
+    return max(0, ceil(log2(max(size) / TILE_SIZE)))
+
+
+def _sample(storage: Storage, sha256: str, top_level: int, rows: Places, columns: Places) -> Pixels:
+    """From the coarsest level that still has a pixel for each."""
+    spacing = max(np.diff(rows).max(initial=1), np.diff(columns).max(initial=1))
+    halvings = min(floor(log2(spacing)), top_level)
+    ys, xs = rows >> halvings, columns >> halvings
     canvas = np.empty((len(ys), len(xs), 3), dtype=np.uint8)
     for row, column in product(np.unique(ys // TILE_SIZE).tolist(), np.unique(xs // TILE_SIZE).tolist()):
         tile = _decoded(storage, sha256, top_level - halvings, column, row)
@@ -65,19 +97,15 @@ def read_window(
             slice(*v.searchsorted([n * TILE_SIZE, (n + 1) * TILE_SIZE])) for v, n in ((ys, row), (xs, column))
         )
         canvas[down, across] = tile[ys[down] % TILE_SIZE].take(xs[across] % TILE_SIZE, axis=1)
-    return np.asarray(Image.fromarray(canvas).resize((side, side), Image.Resampling.BICUBIC))
+    return canvas
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _decoded(storage: Storage, sha256: str, level: int, column: int, row: int) -> Pixels:
-    return np.asarray(Image.open(io.BytesIO(read_tile(storage, sha256, level, column, row))).convert("RGB"))
+    return np.asarray(Image.open(io.BytesIO(read_tile(storage, sha256, level, column, row))))
 
 
 @lru_cache(maxsize=32)
 def _pyramid(path: Path) -> ZipFile:
     """A large image's directory takes longer to read than its tiles."""
     return ZipFile(path)
-
-
-def _name(level: int, column: int, row: int) -> str:
-    return f"image_files/{level}/{column}_{row}.jpeg"

@@ -1869,7 +1869,7 @@ export interface components {
             tile_url: string;
             /**
              * Tile Size
-             * @default 1024
+             * @default 512
              */
             tile_size: number;
         };
@@ -2515,7 +2515,7 @@ export interface components {
          * Show
          * @enum {string}
          */
-        Show: "all" | "to_review" | "flagged" | "incomplete" | "complete" | "failed";
+        Show: "all" | "to_review" | "flagged" | "incomplete" | "complete" | "duplicate" | "failed";
         /** SignIn */
         SignIn: {
             name: components["schemas"]["Name"];

@@ -1,0 +1,33 @@
+"""Passes a picture of any size between libvips and numpy, a strip of rows at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyvips
+
+from rea.language.colour import Pixels
+
+type Picture = Any  # A pyvips image: a recipe for pixels, run only when they are asked for.
+
+_STRIP_PIXELS = 8 * 10**6
+
+
+def picture_of(pixels: Pixels) -> Picture:
+    return pyvips.Image.new_from_array(np.ascontiguousarray(pixels), interpretation="srgb")
+
+
+def array_of(picture: Picture) -> Pixels:
+    return np.asarray(picture.numpy(), dtype=np.uint8).reshape(picture.height, picture.width, 3)
+
+
+def assemble(width: int, height: int, rows: Callable[[int, int], Pixels]) -> Picture:
+    """`rows(top, bottom)` is called from the top down. Many strips wait in temporary files."""
+    step = max(1, _STRIP_PIXELS // width)
+    if height <= 3 * step:
+        return picture_of(rows(0, height))
+    strips = []
+    for top in range(0, height, step):
+        strips.append(pyvips.Image.new_temp_file("%s.v"))
+        picture_of(rows(top, min(top + step, height))).write(strips[-1])
+    return pyvips.Image.arrayjoin(strips, across=1).crop(0, 0, width, height)
