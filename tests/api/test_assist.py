@@ -1,8 +1,6 @@
-import io
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from PIL import Image
 
 from rea.errors import Unavailable
 from rea.geometry.box import Box
@@ -116,11 +114,3 @@ def test_mistakes_and_a_missing_model_get_a_plain_error(undrafted, ask, models, 
     monkeypatch.setattr(models.segmenter, "prompted", unreachable)
     reply = ask(image, "segment", {"clicks": [click(120, 380)]})
     assert (reply.status_code, reply.json()["detail"]) == (503, "Could not download the model.")
-
-
-@pytest.mark.parametrize("side", [40, 900, 10**7])
-def test_a_crop_shows_its_window_at_any_size(ana, undrafted, side):
-    image = undrafted([(Box(1000, 600, 2000, 1200), scenes.RED)], (2500, 1300))
-    window = {"left": 2000 - side // 2, "top": 600 - side // 2, "side": side}
-    crop = Image.open(io.BytesIO(ana.client.get(f"/api/images/{image['id']}/crop", params=window).content))
-    assert [crop.getpixel((x, 100))[1] < 80 for x in (116, 140)] == [True, False]

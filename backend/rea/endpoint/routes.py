@@ -132,13 +132,13 @@ def save_prompts(project_id: Id, form: PromptsUpdate, db: Db, user: CurrentUser)
         return PromptsRead.model_validate(saved)
 
 
-@router.post("/trials", status_code=202)
-def start_trial(form: TrialCreate, db: Db, settings: Configured) -> TrialRead:
+@router.post("/images/{image_id}/trials", status_code=202)
+def start_trial(image_id: Id, form: TrialCreate, db: Db, settings: Configured) -> TrialRead:
     """Tries prompts on one image. It costs tokens, and changes nothing."""
     with db.write() as session:
         _required(session, settings)
-        project_id = require(session, Image, form.image_id).project_id
-        job_id = jobs.enqueue(session, JobKind.TRIAL, project_id, form.model_dump())
+        project_id = require(session, Image, image_id).project_id
+        job_id = jobs.enqueue(session, JobKind.TRIAL, project_id, {"image_id": image_id, "form": form.model_dump()})
         return TrialRead.model_validate(require(session, Job, job_id))
 
 

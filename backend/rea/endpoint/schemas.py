@@ -69,7 +69,6 @@ class PromptsRead(Output):
 
 
 class TrialCreate(Input):
-    image_id: Id
     prompts: Prompts
 
 

@@ -31,6 +31,11 @@ class JobKind(StrEnum):
     TRAIN = auto()
     SEGMENT = auto()
     SIMILAR = auto()
+    LOCATE = auto()
+    GROUND = auto()
+    RECHECK = auto()
+    SEND_BACK = auto()
+    FREEZE = auto()
 
     @property
     def queue(self) -> Queue:
@@ -44,14 +49,20 @@ _QUEUES = {
     JobKind.TRAIN: Queue.TRAINING,
     JobKind.SEGMENT: Queue.INTERACTIVE,
     JobKind.SIMILAR: Queue.INTERACTIVE,
+    JobKind.LOCATE: Queue.INTERACTIVE,
     JobKind.DRAFT: Queue.BATCH,
+    JobKind.GROUND: Queue.BATCH,
+    JobKind.FREEZE: Queue.BATCH,
+    JobKind.RECHECK: Queue.FILES,
+    JobKind.SEND_BACK: Queue.FILES,
     JobKind.DESCRIBE: Queue.INTERACTIVE,
     JobKind.ENRICH: Queue.LANGUAGE,
     JobKind.CHECK: Queue.LANGUAGE,
     JobKind.TRIAL: Queue.LANGUAGE,
 }
-MINOR_KINDS = (JobKind.DESCRIBE, JobKind.CHECK, JobKind.CALIBRATE, JobKind.RANK)  # These follow edits.
-AWAITED_KINDS = (JobKind.SEGMENT, JobKind.SIMILAR)  # A request waits for their results.
+# These follow edits.
+MINOR_KINDS = (JobKind.DESCRIBE, JobKind.CHECK, JobKind.CALIBRATE, JobKind.RANK, JobKind.RECHECK)
+AWAITED_KINDS = (JobKind.SEGMENT, JobKind.SIMILAR, JobKind.LOCATE)  # A request waits for their results.
 
 
 class JobStatus(StrEnum):

@@ -984,7 +984,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/trials": {
+    "/api/images/{image_id}/trials": {
         parameters: {
             query?: never;
             header?: never;
@@ -1895,7 +1895,7 @@ export interface components {
          * JobKind
          * @enum {string}
          */
-        JobKind: "import" | "draft" | "describe" | "enrich" | "check" | "trial" | "calibrate" | "rank" | "train" | "segment" | "similar";
+        JobKind: "import" | "draft" | "describe" | "enrich" | "check" | "trial" | "calibrate" | "rank" | "train" | "segment" | "similar" | "locate" | "ground" | "recheck" | "send_back" | "freeze";
         /** JobRead */
         JobRead: {
             /** Id */
@@ -2481,6 +2481,13 @@ export interface components {
              * @description It finds objects, but names them no better than chance.
              */
             is_guessing: boolean;
+            /**
+             * Ap50
+             * @description DOTA's, by rotated IoU, in a project of oriented boxes.
+             */
+            ap50: number | null;
+            /** Ap75 */
+            ap75: number | null;
             /** Precision */
             readonly precision: number;
             /** Recall */
@@ -2655,7 +2662,6 @@ export interface components {
         };
         /** TrialCreate */
         TrialCreate: {
-            image_id: components["schemas"]["Id"];
             prompts: components["schemas"]["Prompts"];
         };
         /** TrialRead */
@@ -7521,7 +7527,9 @@ export interface operations {
         parameters: {
             query?: never;
             header?: never;
-            path?: never;
+            path: {
+                image_id: number;
+            };
             cookie?: never;
         };
         requestBody: {

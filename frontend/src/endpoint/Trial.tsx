@@ -13,7 +13,13 @@ export function Trial({ projectId, prompts }: { projectId: number; prompts: Prom
   const [chosenId, setChosenId] = useState<number>();
   const chosen = images.find(({ id }) => id === chosenId) ?? images[0];
   const start = useMutation({
-    mutationFn: (image: Image) => unwrap(api.POST("/api/trials", { body: { image_id: image.id, prompts } })),
+    mutationFn: (image: Image) =>
+      unwrap(
+        api.POST("/api/images/{image_id}/trials", {
+          params: { path: { image_id: image.id } },
+          body: { prompts },
+        }),
+      ),
   });
   const job_id = start.data?.id ?? 0;
   const { data: trial } = useQuery({

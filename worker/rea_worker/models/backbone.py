@@ -1,4 +1,4 @@
-"""The start of a ResNet-50, down to stride 16. Taken from a detector, it already knows what objects are."""
+"""A ResNet-50, or its start. Taken from a detector, it already knows what objects are."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +16,7 @@ from rea_worker.models.device import Device
 from rea_worker.models.folding import fold_batch_norms
 
 _MEAN, _DEVIATION = (124.0, 116.0, 104.0), 58.0
-_BLOCKS = 3, 4, 4  # The third stage has six, and the last two add nothing for objects this small.
+SHORT = 3, 4, 4  # Blocks in each stage. The rest, from the third stage's fifth on, add little for small objects.
 
 
 def _stage(inputs: int, width: int, blocks: int, stride: int) -> nn.Sequential:
@@ -26,18 +26,21 @@ def _stage(inputs: int, width: int, blocks: int, stride: int) -> nn.Sequential:
 
 
 class Backbone(nn.Module):
-    def __init__(self, *, width: int = 64) -> None:
+    def __init__(self, *, width: int = 64, blocks: Sequence[int] = SHORT) -> None:
         super().__init__()
         self.width, self.mean = width, nn.Buffer(torch.tensor(_MEAN)[:, None, None], persistent=False)
         self.conv1, self.bn1 = nn.Conv2d(3, width, 7, 2, 3, bias=False), nn.BatchNorm2d(width)
-        self.layer1 = _stage(width, width, _BLOCKS[0], 1)
-        self.layer2 = _stage(4 * width, 2 * width, _BLOCKS[1], 2)
-        self.layer3 = _stage(8 * width, 4 * width, _BLOCKS[2], 2)
+        self.stages = [
+            _stage(width * 2 ** (n + 1) if n else width, width * 2**n, count, 2 if n else 1)
+            for n, count in enumerate(blocks)
+        ]
+        for number, stage in enumerate(self.stages, 1):
+            self.add_module(f"layer{number}", stage)  # The names that checkpoints use.
 
     @classmethod
-    def load(cls, folder: Path) -> Backbone:
+    def load(cls, folder: Path, blocks: Sequence[int] = SHORT) -> Backbone:
         """From any model that holds a ResNet-50 under the usual names."""
-        weights, backbone = load_file(folder / "model.safetensors"), cls()
+        weights, backbone = load_file(folder / "model.safetensors"), cls(blocks=blocks)
         prefix = next((key.partition("layer1.")[0] for key in weights if "layer1.0.conv3" in key), "")
         wanted = [key for key in backbone.state_dict() if not key.endswith("num_batches_tracked")]
         if any(prefix + key not in weights for key in wanted):
@@ -49,9 +52,10 @@ class Backbone(nn.Module):
         fold_batch_norms(self)
         return self
 
-    def forward(self, pictures: Tensor) -> list[Tensor]:  # (B, 3, H, W), 0 to 255 -> at strides 4, 8 and 16
+    def forward(self, pictures: Tensor) -> list[Tensor]:  # (B, 3, H, W), 0 to 255 -> at strides 4, 8 and so on
         stem = functional.max_pool2d(self.bn1(self.conv1((pictures - self.mean) / _DEVIATION)), 3, 2, 1)
-        return [fine := self.layer1(stem.relu_()), middle := self.layer2(fine), self.layer3(middle)]
+        state = stem.relu_()
+        return [state := stage(state) for stage in self.stages]
 
 
 class BackboneMatcher:

@@ -39,12 +39,14 @@ class Detector(Protocol):
 
 # A prompter also sees each image reduced by this, where it looks for objects of this many pixels and more.
 REDUCTION, SMALLEST_WHEN_REDUCED = 0.4, 20
+PADDING = 114  # The grey that it sees past an image's border.
 
 
 class Prompter(Protocol):
     """A project's own detector."""
 
     name: str
+    is_oriented: bool  # `find` gives turned boxes. Otherwise their angles come from outlines.
     scale: float  # It works on images resized by this.
     reach: int  # The side, at that scale, of a picture that holds all but its largest objects.
     thresholds: dict[int, float]  # For each category that it knows, the score from which a box is shown.

@@ -1,6 +1,6 @@
 """The pretrained models that draft before anything has been trained."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from pickle import UnpicklingError
@@ -11,7 +11,7 @@ lazy from transformers.utils import logging as transformers_logging
 from rea.config import Settings
 from rea.errors import Unavailable
 from rea_worker.models.interfaces import Detector, Matcher, Namer, Segmenter
-lazy from rea_worker.models.backbone import Backbone, BackboneMatcher
+lazy from rea_worker.models.backbone import SHORT, Backbone, BackboneMatcher
 lazy from rea_worker.models.detector import load_detector
 lazy from rea_worker.models.device import Device, best_device
 lazy from rea_worker.models.hub import fetch
@@ -43,8 +43,8 @@ class StockModels:
     def matcher(self) -> Matcher:
         return BackboneMatcher(self.new_backbone(), best_device())
 
-    def new_backbone(self) -> Backbone:
-        return self._load(lambda folder, _: Backbone.load(folder), self._backbone, "REA_BACKBONE")
+    def new_backbone(self, blocks: Sequence[int] | None = None) -> Backbone:
+        return self._load(lambda folder, _: Backbone.load(folder, blocks or SHORT), self._backbone, "REA_BACKBONE")
 
     @cached_property
     def namer(self) -> Namer:

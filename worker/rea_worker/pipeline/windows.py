@@ -7,8 +7,10 @@ from math import ceil
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from rea.geometry.box import Box
+from rea.geometry.overlap import Floats
 from rea.language.colour import Pixels
 
 type Window = tuple[int, int, int, int]  # left, top, right, bottom
@@ -34,6 +36,12 @@ def tiles(width: int, height: int, *, size: int, overlap: int) -> list[Window]:
     return [
         (x, y, min(x + size, width), min(y + size, height)) for y in starts(height) for x in starts(width)
     ]
+
+
+def owns(window: Window, size: tuple[int, int], overlap: int, points: Floats) -> NDArray[np.bool_]:
+    """Which points (N, 2) a tile answers for. Near a seam, its neighbour sees more of an object."""
+    inner = np.where(np.equal(window, (0, 0, *size)), -np.inf, 0.45 * overlap) * [1, 1, -1, -1] + window
+    return np.asarray(((points >= inner[:2]) & (points <= inner[2:])).all(axis=1))
 
 
 def cut(pixels: Pixels, window: Window) -> Pixels:

@@ -13,17 +13,16 @@ from rea.geometry.overlap import Floats, bounds_of
 from rea.language.colour import Pixels
 from rea.training.manifest import Example, Label
 from rea_worker.models.device import Device
-from rea_worker.models.generator.loss import Truth
 from rea_worker.models.generator.network import STRIDES
-from rea_worker.models.generator.weights import Recipe
-from rea_worker.models.interfaces import REDUCTION, SMALLEST_WHEN_REDUCED
+from rea_worker.models.interfaces import PADDING, REDUCTION, SMALLEST_WHEN_REDUCED
+from rea_worker.models.truth import Truth
+from rea_worker.models.weights import DetectorRecipe as Recipe
 from rea_worker.pipeline.windows import Window, cut, resized, tiles
 
 _PLATE, _PLATE_OVERLAP = 2560, 256
 _MOST_PIXELS = 600e6  # Held in memory. Of a larger project, each round takes other images.
 _AROUND_AN_OBJECT, _ZOOM, _ASKEW = 0.85, 1.35, 0.6
 _RARE, _CROWDED = -0.4, -0.3  # Rare categories come up more often than their share, and crowded images less.
-_VISIBLE = 0.45  # Less of an object than this is neither taught nor background.
 _TOO_SMALL = 9  # Pixels, on a reduced image.
 _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
 _NEGATIVE, _IGNORED = 1, 2
@@ -38,6 +37,7 @@ class Plate:
     complete: NDArray[np.bool_]  # (categories,)
     hulls: Floats  # (N, 16, 2): each mark's furthest point in every direction of the compass
     bounds: Floats  # (N, 4)
+    corners: Floats  # (N, 4, 2), of each mark's own box
     categories: NDArray[np.intp]  # (N,)
     kinds: NDArray[np.intp]  # (N,): 0 for an object, or `_NEGATIVE`, or `_IGNORED`
     appeal: Floats  # (N,): how much each is worth centring a crop on
@@ -66,7 +66,7 @@ def _plates(example: Example, pixels: Pixels, recipe: Recipe, *, is_reduced: boo
     marks = [(x, kind) for kind, group in enumerate(groups) for x in group if x.category_id in place_of]
     hulls = np.array([_hull(label) for label, _ in marks]).reshape(-1, len(_COMPASS), 2) * scale
     categories, kinds = np.array([(place_of[x.category_id], kind) for x, kind in marks], int).reshape(-1, 2).T
-    bounds = _bounds(hulls)
+    bounds, corners = _bounds(hulls), np.array([x.box.corners for x, _ in marks]).reshape(-1, 4, 2) * scale
     if is_reduced:
         kinds[_areas(bounds) < _TOO_SMALL**2] = _IGNORED
         suits = _areas(bounds) >= SMALLEST_WHEN_REDUCED**2
@@ -79,12 +79,24 @@ def _plates(example: Example, pixels: Pixels, recipe: Recipe, *, is_reduced: boo
         on = _touching(bounds, window)
         if complete.any() or appeal[on].any():
             shifted = hulls[on] - window[:2]
-            details = shifted, _bounds(shifted), categories[on], kinds[on], appeal[on]
+            details = shifted, _bounds(shifted), corners[on] - window[:2], categories[on], kinds[on], appeal[on]
             yield Plate(cut(pixels, window).copy(), complete, *details, has_shapes)
 
 
+@dataclass(frozen=True, slots=True)
+class Manner:
+    visible: float  # Less of an object than this is neither taught nor background.
+    tilt: float = 0  # Degrees by which oriented boxes may be turned even in images that have an up.
+
+
+UPRIGHT = Manner(0.45)
+
+
 class Crops:
-    def __init__(self, plates: Sequence[Plate], recipe: Recipe, random: np.random.Generator) -> None:
+    def __init__(
+        self, plates: Sequence[Plate], recipe: Recipe, random: np.random.Generator, manner: Manner = UPRIGHT
+    ) -> None:
+        self._manner = manner
         self._side, self._may_turn, self._random = recipe.crop, recipe.may_turn, random
         self._complete = [plate for plate in plates if plate.complete.any()]
         self._ground_odds = _running_shares(np.sqrt([plate.pixels.size for plate in self._complete]))
@@ -100,9 +112,8 @@ class Crops:
         pictures, objects, known = zip(*(self._crop() for _ in range(count)), strict=True)
         rows = torch.tensor(np.vstack(objects), dtype=torch.float32, device=device.place)
         owners = torch.tensor(np.repeat(range(count), [len(one) for one in objects]), device=device.place)
-        truth = Truth(
-            owners, rows[:, 4].long(), rows[:, :4], torch.tensor(np.stack(known), device=device.place)
-        )
+        is_known = torch.tensor(np.stack(known), device=device.place)
+        truth = Truth(owners, rows[:, 0].long(), rows[:, 1:5], rows[:, 5:], is_known)
         return device.pictures(np.stack(pictures)), truth
 
     def _crop(self) -> tuple[Pixels, Floats, NDArray[np.bool_]]:
@@ -110,7 +121,7 @@ class Crops:
         plate, linear, shift = self._view()
         # OpenCV puts a pixel's centre at its index, and we put its corner there.
         matrix = np.column_stack([linear, shift + linear.sum(axis=1) / 2 - 0.5])
-        picture = cv2.warpAffine(plate.pixels, matrix, (side, side), borderValue=(114,) * 3)
+        picture = cv2.warpAffine(plate.pixels, matrix, (side, side), borderValue=(PADDING,) * 3)
         gains = random.uniform(0.75, 1.25) * random.uniform(0.94, 1.06, 3)
         tones = (np.linspace(0, 1, 256)[:, None] ** random.uniform(0.8, 1.25) * gains * 255).clip(0, 255)
         picture = cv2.LUT(picture, tones.astype(np.uint8)[None])
@@ -127,12 +138,12 @@ class Crops:
         known = np.tile(plate.complete, (side // _CELL, side // _CELL, 1))
         for i in np.flatnonzero((visible > 0) & (kinds != _IGNORED) & ~plate.complete[categories]):
             known[(*_cells(clipped[i]), categories[i])] = True
-        is_taught = (kinds == 0) & (visible >= _VISIBLE)
+        is_taught = (kinds == 0) & (visible >= self._manner.visible)
         for i in np.flatnonzero((visible > 0) & (kinds != _NEGATIVE) & ~is_taught):
             known[(*_cells(clipped[i]), slice(None) if kinds[i] == _IGNORED else categories[i])] = False
         return (
             np.asarray(picture, dtype=np.uint8),
-            np.column_stack([clipped, categories])[is_taught],
+            np.column_stack([categories, clipped, _boxes(plate.corners[near] @ linear.T + shift)])[is_taught],
             known,
         )
 
@@ -149,7 +160,9 @@ class Crops:
             room = (side / zoom - (high - low)).clip(min=0) / 2
             centre = (low + high) / 2 + random.uniform(-room, room)
         turn = random.integers(4) * np.pi / 2 if self._may_turn else 0
-        if self._may_turn and plate.has_shapes and random.random() < _ASKEW:
+        if self._manner.tilt and random.random() < _ASKEW:
+            turn += np.deg2rad(random.uniform(-1, 1) * (45 if self._may_turn else self._manner.tilt))
+        elif self._may_turn and self._manner is UPRIGHT and plate.has_shapes and random.random() < _ASKEW:
             turn = random.uniform(0, 2 * np.pi)
         mirror = random.choice((-1, 1)), 1
         linear = zoom * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * mirror
@@ -173,6 +186,12 @@ def _hull(label: Label) -> Floats:
 
 def _bounds(hulls: Floats) -> Floats:  # (..., points, 2) -> (..., 4)
     return np.concatenate([hulls.min(axis=-2), hulls.max(axis=-2)], axis=-1)
+
+
+def _boxes(corners: Floats) -> Floats:  # (N, 4, 2) -> (N, 5)
+    along, across = corners[:, 1] - corners[:, 0], corners[:, 3] - corners[:, 0]
+    angles = np.rad2deg(np.arctan2(along[:, 1], along[:, 0]))
+    return np.column_stack([corners.mean(axis=1), np.hypot(*along.T), np.hypot(*across.T), angles])
 
 
 def _touching(bounds: Floats, window: Window | Floats) -> NDArray[np.bool_]:

@@ -29,7 +29,7 @@ def begin(
 ) -> Generator:
     scale, crop = prompter.scale_and_crop(manifest.train)
     backbone = earlier.network.backbone if earlier else new_backbone()
-    recipe = Recipe(list(manifest.categories), scale, crop, may_turn, backbone.width, segmenter)
+    recipe = Recipe(list(manifest.categories), scale, crop, may_turn, backbone.width, segmenter=segmenter)
     decoder = earlier.decoder if earlier and earlier.recipe.segmenter == segmenter else {}
     return Generator(recipe, prompter.new_network(backbone, recipe, earlier), decoder)
 

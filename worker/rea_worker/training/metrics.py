@@ -7,14 +7,20 @@ from statistics import mean
 
 import numpy as np
 
-from rea.geometry.overlap import SAME_OBJECT, overlaps
+from rea.geometry.box import Box
+from rea.geometry.overlap import SAME_OBJECT, bounds_of, ious, overlaps
 from rea.training.manifest import Example, Label
-from rea.training.scores import CategoryScore, Miss, Scores, total
+from rea.training.scores import CategoryScore, Locating, Miss, Scores, total
 from rea_worker.models.interfaces import Found
+from rea_worker.models.rotated import rotated_overlaps
 
 _THRESHOLDS = np.linspace(0.1, 0.8, 71)
 _OWN_THRESHOLD_FROM = 60  # True boxes. With this many, a category's own best threshold counts for half.
 _MISSES = 12
+_SLANTED, _LONG = 10, 1.5  # Degrees off the axes, and length over width.
+_NEAR = 0.3  # IoU of upright bounds. A stricter match would hide the worst angles.
+
+type Findings = tuple[Example, Sequence[Found]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +36,13 @@ class Outcome:
         return self.found is not None and self.found.score >= threshold
 
 
-def match(example: Example, found: Sequence[Found]) -> Iterator[Outcome]:
+def match(example: Example, found: Sequence[Found], *, is_oriented: bool = False) -> Iterator[Outcome]:
     """Only in the categories that are complete on the image. The best score has the first pick."""
-    ignored = [box.bounds for box in example.ignored]
+    ignored, overlapping = [box.bounds for box in example.ignored], rotated_overlaps if is_oriented else overlaps
     for category_id in sorted(example.complete):
         truths = [label for label in example.objects if label.category_id == category_id]
         boxes = sorted((one for one in found if one.category_id == category_id), key=lambda one: -one.score)
-        pairs = overlaps([one.box for one in boxes], [label.box for label in truths], SAME_OBJECT)
+        pairs = overlapping([one.box for one in boxes], [label.box for label in truths], SAME_OBJECT)
         matched: dict[int, int] = {}
         left = set(range(len(truths)))
         for i, j, _ in sorted(pairs, key=lambda pair: pair[0]):
@@ -71,6 +77,60 @@ def score(outcomes: Sequence[Outcome], thresholds: Mapping[int, float]) -> Score
         categories.append(CategoryScore(category_id=category_id, average_precision=_ap(own, true), **counts))
     misses, is_guessing = _worst(outcomes, thresholds), _is_guessing(outcomes)
     return Scores(categories=categories, misses=misses, is_guessing=is_guessing, **total(categories))
+
+
+def dota_ap(images: Sequence[Findings], iou: float) -> dict[int, float]:
+    """DOTA's 11-point average precision, of each category that has a true box.
+
+    Ignore regions stand for its difficult objects: a box that fits one counts neither way.
+    """
+    ranked, true = defaultdict[int, list[tuple[float, bool]]](list), Counter[int]()
+    for example, found in images:
+        for category_id in example.complete:
+            truths = [label.box for label in example.objects if label.category_id == category_id]
+            own = sorted((one for one in found if one.category_id == category_id), key=lambda one: -one.score)
+            pairs = rotated_overlaps([one.box for one in own], [*truths, *example.ignored], iou)
+            nearest, left = {i: j for i, j, _ in reversed(pairs)}, set(range(len(truths)))
+            true[category_id] += len(truths)
+            for i, one in enumerate(own):
+                if (j := nearest.get(i, -1)) < len(truths):
+                    ranked[category_id].append((one.score, j in left))
+                    left.discard(j)
+
+    def average(category_id: int) -> float:
+        hits = np.cumsum([is_right for _, is_right in sorted(ranked[category_id], key=lambda row: -row[0])])
+        precision, recall = hits / np.arange(1, len(hits) + 1), hits / true[category_id]
+        # As in the official scorer, 0.1 * 3 is a little more than 0.3.
+        return mean(float(precision[recall >= 0.1 * i].max(initial=0)) for i in range(11))
+
+    return {category_id: average(category_id) for category_id in sorted(+true)}
+
+
+def angle_errors(images: Sequence[Findings]) -> list[float]:
+    """In degrees, for each slanted and elongated object, of the surest box on it. Missed ones have none."""
+    errors = []
+    for example, found in images:
+        telling = [x for x in example.objects if _is_slanted_and_long(x.box)]
+        pairs = overlaps([label.box for label in telling], [one.box for one in found], _NEAR)
+        alike = [(i, found[j]) for i, j, _ in pairs if found[j].category_id == telling[i].category_id]
+        for i, one in dict(sorted(alike, key=lambda pair: pair[1].score)).items():
+            errors.append(abs((_direction(one.box) - _direction(telling[i].box) + 90) % 180 - 90))
+    return errors
+
+
+def locating(answers: Sequence[tuple[Box, Box | None]]) -> Locating:
+    """From each sentence's true box and the one that was found, as their upright bounds."""
+    fits = np.array([ious(bounds_of([a]), bounds_of([b])).item() if b else 0 for a, b in answers])
+    shares = {f"{t}": float((fits > t).sum() / max(len(fits), 1)) for t in (0.5, 0.6, 0.7, 0.8)}
+    return Locating(sentences=len(fits), precision_at=shares)
+
+
+def _is_slanted_and_long(box: Box) -> bool:
+    return abs((box.angle + 45) % 90 - 45) >= _SLANTED and max(box.w, box.h) >= _LONG * min(box.w, box.h)
+
+
+def _direction(box: Box) -> float:
+    return box.angle + 90 * (box.w < box.h)
 
 
 def _is_guessing(outcomes: Sequence[Outcome]) -> bool:

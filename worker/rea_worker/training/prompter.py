@@ -1,11 +1,10 @@
 """What the dense prompter learns from, at what scale, and how fast."""
 
-import copy
 from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from rea.geometry.overlap import bounds_of
 from rea.training.manifest import Example
@@ -14,6 +13,7 @@ from rea_worker.models.device import Device
 from rea_worker.models.generator.loss import loss
 from rea_worker.models.generator.network import Network
 from rea_worker.models.generator.weights import Generator, Recipe
+from rea_worker.models.weights import DetectorRecipe
 from rea_worker.training.crops import Crops
 from rea_worker.training.loop import Learner
 
@@ -33,36 +33,48 @@ def scale_and_crop(examples: Sequence[Example]) -> tuple[float, int]:
 
 
 def new_network(backbone: Backbone, recipe: Recipe, earlier: Generator | None) -> Network:
-    """It starts from the earlier one's weights, in the categories that they share."""
     network = Network(backbone, categories=len(recipe.category_ids))
     if earlier:
-        fresh, network = network.classify, copy.deepcopy(earlier.network)
-        with torch.no_grad():
-            for old, category_id in enumerate(earlier.recipe.category_ids):
-                if category_id in recipe.category_ids:
-                    for target, source in zip(fresh.parameters(), network.classify.parameters(), strict=True):
-                        target[recipe.category_ids.index(category_id)] = source[old]
-        network.classify = fresh
+        carry_over(earlier.network, earlier.recipe, network, recipe, by_category=("classify",))
     return network
 
 
+def carry_over(
+    source: nn.Module, old: DetectorRecipe, target: nn.Module, new: DetectorRecipe, *, by_category: Sequence[str]
+) -> None:
+    """Copies all weights. Of the layers named in `by_category`, only the rows of categories that both know."""
+    shared = [key for key in old.category_ids if key in new.category_ids]
+    old_rows, new_rows = ([recipe.category_ids.index(key) for key in shared] for recipe in (old, new))
+    state = target.state_dict()
+    for name, weights in source.state_dict().items():
+        if {*name.split(".")}.isdisjoint(by_category):
+            state[name].copy_(weights)
+        else:
+            state[name][new_rows] = weights[old_rows]
+
+
 def learner(network: Network, crops: Crops, device: Device) -> Learner:
-    """The backbone's first two stages stay as they are: in minutes, more steps beat more freedom."""
     device.hold(network)
-    pixels = (
-        _BATCH_PIXELS
-        * (1 if device.dtype == torch.float32 else 2)
-        * (4 if device.place.type == "cuda" else 1)
-    )
     rates = {p: _HEAD_RATE for name, p in network.named_parameters() if not name.startswith("backbone")}
-    for parameter in network.backbone.layer3.parameters():
-        # Folding the batch norms has left each layer with a scale of its own. Powers of two make few groups.
-        rates[parameter] = _BACKBONE_RATE * 2 ** round(
-            parameter.detach().square().mean().add(1e-6).log2().item() / 2
-        )
 
     def batch_loss() -> Tensor:
-        pictures, truth = crops.batch(pixels, device)
+        pictures, truth = crops.batch(batch_pixels(device), device)
         return loss(network(pictures), truth)
 
-    return Learner(network, batch_loss, rates)
+    return Learner(network, batch_loss, rates | backbone_rates(network.backbone.stages[2:]))
+
+
+def batch_pixels(device: Device) -> int:
+    return _BATCH_PIXELS * (1 if device.dtype == torch.float32 else 2) * (4 if device.place.type == "cuda" else 1)
+
+
+def backbone_rates(stages: Sequence[nn.Module], share: float = _BACKBONE_RATE) -> dict[nn.Parameter, float]:
+    """Leave the first two stages out where there are only minutes: more steps beat more freedom.
+
+    Folding the batch norms has left each layer with a scale of its own. Powers of two make few groups.
+    """
+    return {
+        parameter: share * 2 ** round(parameter.detach().square().mean().add(1e-6).log2().item() / 2)
+        for stage in stages
+        for parameter in stage.parameters()
+    }

@@ -6,7 +6,6 @@ Shapes: N objects in B pictures, each of which has L cells on all levels; C cate
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -14,6 +13,7 @@ from torch.nn import functional
 from torchvision.ops import generalized_box_iou_loss
 
 from rea_worker.models.generator.network import STRIDES, decode
+from rea_worker.models.truth import Truth
 
 _AROUND, _TAUGHT = (
     4,
@@ -21,14 +21,6 @@ _AROUND, _TAUGHT = (
 )  # Candidates are the 4 x 4 cells around the centre, on each level that suits the size.
 _SUITS = 3.2, 9  # An object's size in a level's cells. On more, one cell cannot be told from the next.
 _BOX_WEIGHT = 2.5
-
-
-@dataclass(frozen=True)
-class Truth:
-    pictures: Tensor  # (N,), which one each is in
-    categories: Tensor  # (N,)
-    bounds: Tensor  # (N, 4)
-    is_known: Tensor  # (B, h, w, C), on the finest level: whether anything unlisted there is background
 
 
 def loss(levels: Sequence[tuple[Tensor, Tensor]], truth: Truth) -> Tensor:

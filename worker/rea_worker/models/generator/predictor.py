@@ -15,8 +15,8 @@ from rea_worker.models.device import Device
 from rea_worker.models.folding import fold_batch_norms
 from rea_worker.models.generator.network import STRIDES, Network, decode
 from rea_worker.models.generator.weights import Recipe
-from rea_worker.models.interfaces import REDUCTION, SMALLEST_WHEN_REDUCED, Found
-from rea_worker.pipeline.windows import cut, resized, tiles
+from rea_worker.models.interfaces import PADDING, REDUCTION, SMALLEST_WHEN_REDUCED, Found
+from rea_worker.pipeline.windows import cut, owns, resized, tiles
 
 _TILE, _OVERLAP = 2048, 256
 _FAINTEST, _MOST_PER_LEVEL = 0.03, 8000
@@ -25,6 +25,8 @@ _MIRRORS = (), (1,), (0,), (0, 1)  # The axes that each pass flips.
 
 
 class Predictor:
+    is_oriented = False
+
     def __init__(self, network: Network, recipe: Recipe, device: Device, name: str = "") -> None:
         self.name, self.scale, self.reach = name, recipe.scale, recipe.crop + 32
         self.thresholds = {key: recipe.thresholds.get(key, 0) for key in recipe.category_ids}
@@ -62,10 +64,8 @@ class Predictor:
             checkpoint()
             bounds, scores, kinds = self._peaks(cut(working, window), self._mirrors)
             bounds += torch.tensor(window[:2] * 2)
-            # Near a seam, the neighbouring tile sees more of the object.
-            margin = np.not_equal(window, (0, 0, width, height)) * [1, 1, -1, -1] * _OVERLAP * 0.45
-            inner, centres = torch.tensor(window + margin), (bounds[:, :2] + bounds[:, 2:]) / 2
-            is_mine = ((centres >= inner[:2]) & (centres <= inner[2:])).all(dim=1)
+            centres = (bounds[:, :2] + bounds[:, 2:]).numpy() / 2
+            is_mine = torch.from_numpy(owns(window, (width, height), _OVERLAP, centres))
             is_mine &= (bounds[:, 2:] - bounds[:, :2]).prod(dim=1) >= smallest**2
             yield bounds[is_mine] * stretch, scores[is_mine], kinds[is_mine]
 
@@ -79,7 +79,7 @@ class Predictor:
 
     def _peaks(self, pixels: Pixels, mirrors: tuple[tuple[int, ...], ...]) -> tuple[Tensor, Tensor, Tensor]:
         padding = (0, -pixels.shape[0] % STRIDES[-1]), (0, -pixels.shape[1] % STRIDES[-1]), (0, 0)
-        padded = np.pad(pixels, padding, constant_values=114)
+        padded = np.pad(pixels, padding, constant_values=PADDING)
         by_level = zip(*(self._maps(padded, axes) for axes in mirrors), strict=True)
         found = (
             _peaks(torch.stack(maps).mean(0), stride) for maps, stride in zip(by_level, STRIDES, strict=True)
