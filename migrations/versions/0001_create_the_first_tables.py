@@ -64,13 +64,15 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("name_key", sa.Text(), nullable=False),
+        sa.Column("name_key", sa.Text(), nullable=True),
         sa.Column("singular", sa.Text(), nullable=False),
         sa.Column("plural", sa.Text(), nullable=False),
         sa.Column("colour", sa.Text(), nullable=False),
         sa.Column("detector_labels", sa.Text(), nullable=False),
         sa.Column("is_landmark", sa.Boolean(), nullable=False),
         sa.Column("attributes", sa.Text(), nullable=False),
+        sa.Column("is_removed", sa.Boolean(), nullable=False),
+        sa.Column("merged_into", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_categories_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_categories")),
         sa.UniqueConstraint("project_id", "name_key", name=op.f("uq_categories_project_id_name_key")),
@@ -311,6 +313,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("image_id", "path", name=op.f("pk_aliases")),
     )
     op.create_table(
+        "backlog",
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("bears_on_flags", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_backlog_image_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("image_id", name=op.f("pk_backlog")),
+    )
+    op.create_table(
         "edits",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("image_id", sa.Integer(), nullable=False),
@@ -410,6 +421,7 @@ def upgrade() -> None:
         sa.Column("authorship", sa.String(20), nullable=False),
         sa.Column("judged_by", sa.Uuid(), nullable=True),
         sa.Column("judged_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("lot", sa.Double(), nullable=False),
         sa.Column("words", sa.Integer(), nullable=False),
         sa.Column("targets", sa.Integer(), nullable=False),
         sa.Column("category_id", sa.Integer(), nullable=True),
@@ -426,6 +438,12 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("pair_entries", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_pair_entries_image_id"), ["image_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_pair_entries_project_id_judged_at"), ["project_id", "judged_at"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_pair_entries_project_id_lot"), ["project_id", "lot"], unique=False
+        )
 
     op.create_table(
         "regions",

@@ -59,9 +59,8 @@ def test_drafting_again_keeps_peoples_work_and_brings_back_nothing(ana, image, t
 
     after = ana.sheet(image)
     assert len(after.regions) == 4
-    assert [after[region] for region in (rejected, corrected, described)] == [
-        before[r] for r in (rejected, corrected, described)
-    ]
+    assert [after[rejected], after[corrected]] == [before[rejected], before[corrected]]
+    assert after[described] == before[described] | {"needs_sentence": True}
     assert {pair["status"] for pair in after.about(described)} == {"rejected"}
     assert after.at(402, 302)["id"] != sheet.at(400, 300)["id"]
 
@@ -95,26 +94,17 @@ def test_a_relabelled_region_is_reworded_and_a_drawn_one_gets_a_sentence(ana, im
     assert not any(expression["flag"] or "truck" in expression["text"] for expression in sheet.expressions)
 
 
-def test_drafts_follow_a_rename_and_accepted_text_does_not(ana, image, car, work):
+def test_drafts_follow_a_rename_and_accepted_text_does_not(ana, project, image, car, work):
     accepted = ana.sheet(image).about(ana.sheet(image).at(680, 390))[0]
     ana.edit(image, change(accepted, status="accepted"))
-    ana.client.patch(f"/api/categories/{car}", json={"name": "Sedans"}).raise_for_status()
+    ana.client.patch(
+        f"/api/projects/{project['id']}/categories/{car}", json={"name": "Sedans"}
+    ).raise_for_status()
     work()
 
     sheet = ana.sheet(image)
     assert sheet[accepted]["text"] == accepted["text"]
     assert "red sedan" in sheet.about(sheet.at(120, 380))[0]["text"]
-
-
-def test_a_category_goes_with_its_drafts_but_never_with_peoples_boxes(ana, image, car, truck, work):
-    ana.edit(image, change(ana.sheet(image).at(680, 390), status="accepted"))
-    assert ana.client.delete(f"/api/categories/{car}").status_code == 409
-    ana.client.delete(f"/api/categories/{truck}").raise_for_status()
-    work()
-
-    sheet = ana.sheet(image)
-    assert {region["category_id"] for region in sheet.regions} == {car}
-    assert not any("truck" in expression["text"] for expression in sheet.expressions)
 
 
 def test_labelled_images_are_described_and_not_proposed_again(ana, project, models, work):

@@ -3,7 +3,10 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
+from math import inf
 
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
@@ -13,19 +16,21 @@ from rea.db.database import require
 from rea.drafts import regions, sentences
 from rea.drafts.proposal import DRAWN
 from rea.endpoint import connection
-from rea.errors import Unavailable
+from rea.errors import NotFound, Unavailable
 from rea.images import service as images
 from rea.images.tables import Drafting, Image
 from rea.installation import Installation
 from rea.jobs import service as jobs
 from rea.jobs.runner import ClaimLost, Outcome, Run, Task
 from rea.jobs.tables import JobKind
+from rea.language.windows import windows_of
 from rea.storage.files import Storage
 from rea.text import counted, digest
 from rea_worker.models.interfaces import Models
 from rea_worker.shelf import Shelf
 from rea_worker.workpiece import Workpiece
 lazy from rea_worker.pipeline.expand import expand, survey
+lazy from rea_worker.pipeline.mosaic import propose_in
 lazy from rea_worker.pipeline.propose import propose
 
 log = logging.getLogger(__name__)
@@ -54,7 +59,10 @@ def draft_waiting(installation: Installation, shelf: Shelf, run: Run) -> Outcome
                 _fail(run, image_id, f"The worker died {crashes} times on it, perhaps for want of memory.")
             )
         else:
-            problems += _draft(run, installation.storage, models, image_id)
+            try:
+                problems += _draft(run, installation.storage, models, image_id, deadline)
+            except _TurnOver:
+                return Outcome(problems=problems, finished=False)
         with run.write() as session:
             jobs.enqueue(session, JobKind.RANK, run.job.project_id, soon=False)
             if connection.current(session, installation.settings):
@@ -75,16 +83,21 @@ def describe_edited(storage: Storage, run: Run) -> Outcome:
     """The work of the job that follows an edit. It needs no model."""
     image_id = run.job.arguments["image_id"]
     steps = Workpiece(run, storage, image_id)
-    sentences.measure(run, image_id, lambda: steps.pixels)
-    sentences.describe(run, image_id)
+    with suppress(NotFound):  # It has been put in the trash meanwhile.
+        sentences.measure(run, image_id, lambda: steps.pixels)
+        sentences.describe(run, image_id, run.job.arguments.get("windows"))
     return Outcome()
 
 
-def _draft(task: Task, storage: Storage, models: Callable[[], Models], image_id: int) -> list[str]:
+def _draft(
+    task: Task, storage: Storage, models: Callable[[], Models], image_id: int, deadline: float = inf
+) -> list[str]:
     try:
-        _Steps(task, storage, image_id).run(models)
-    except ClaimLost, Unavailable, SQLAlchemyError:
+        _Steps(task, storage, image_id, deadline).run(models)
+    except _TurnOver, ClaimLost, Unavailable, SQLAlchemyError:
         raise  # These are not the image's fault, and would meet the next too.
+    except NotFound:  # It has been put in the trash meanwhile.
+        return []
     except Exception as error:
         log.exception("Drafting image %d failed.", image_id)
         return [_fail(task, image_id, f"{type(error).__name__}: {error}")]
@@ -98,7 +111,14 @@ def _fail(task: Task, image_id: int, reason: str) -> str:
         return f"{image.name}: {reason}"
 
 
+class _TurnOver(Exception):
+    """An orthomosaic takes many turns. The next goes on from the first window that is not stored."""
+
+
+@dataclass
 class _Steps(Workpiece):
+    deadline: float  # On the monotonic clock.
+
     def run(self, in_use: Callable[[], Models]) -> None:
         """Goes round again if labels arrived, or the categories or the model changed, while it worked."""
         while True:
@@ -107,12 +127,13 @@ class _Steps(Workpiece):
             self._propose(models)
             sentences.measure(self.task, self.image_id, lambda: self.pixels)
             self._survey(models)
-            drafts = sentences.plan(self.sheet())
-            self.take_a_look(models, also=[*draft.target_ids for draft in drafts])
+            plans = sentences.plan(self.sheet())
+            self.take_a_look(models, also=[*draft.target_ids for plan in plans for draft in plan.drafts])
+            self.suggest_attributes(models)
             with self.task.write() as session:
                 sheet = Sheet.load(session, self.image_id, lock=True)
                 if self._inputs(sheet) == inputs and in_use().names == models.names:
-                    sentences.store(sheet, drafts)
+                    sentences.store(sheet, plans)
                     sheet.image.drafting, sheet.image.drafting_error = Drafting.DONE, None
                     if sheet.image.proposed_with != DRAWN:
                         sheet.image.enriching = Drafting.WAITING
@@ -135,17 +156,31 @@ class _Steps(Workpiece):
         recipe = digest(models.names, brief.is_oriented, words)
         if sheet.image.proposed_with in {recipe, DRAWN}:
             return
-        message = f"Drafting {sheet.image.name}"
-        proposal = propose(self.pixels, brief, models, checkpoint=lambda: self.task.report(message))
+        image, windows = sheet.image, windows_of(sheet.image.width, sheet.image.height)
+        for number, window in enumerate(windows if brief.wanted else (), 1):
+            attempt = digest(recipe, sorted(brief.wanted), window)
+            if attempt not in image.attempts:
+                message = f"Drafting {image.name}, window {number} of {len(windows)}"
+                proposal = propose_in(window, self.pixels, brief, models, partial(self.task.report, message))
+                with self.changing() as sheet:
+                    regions.store(sheet, proposal, window)
+                    sheet.image.attempts = [*sheet.image.attempts, attempt]
+                if time.monotonic() > self.deadline:
+                    raise _TurnOver
+        message = f"Drafting {image.name}"
+        whole = None if windows else propose(self.pixels, brief, models, partial(self.task.report, message))
         with self.changing() as sheet:
-            regions.store(sheet, proposal)
+            if whole:
+                regions.store(sheet, whole)
+            done = {digest(recipe, sorted(brief.wanted), window) for window in windows}
+            sheet.image.attempts = [attempt for attempt in sheet.image.attempts if attempt not in done]
             # What was complete was not looked for, so it is still to do if the image is reopened.
             sheet.image.proposed_with = recipe if len(brief.wanted) == len(terms) else None
 
     def _survey(self, models: Models) -> None:
         """Looks at the ground under the likely targets, so that their sentences can name it."""
         sheet = self.sheet()
-        if sheet.image.patches is None and (drafts := sentences.plan(sheet)):
+        if sheet.image.patches is None and (drafts := [*plan.drafts for plan in sentences.plan(sheet)]):
             boxes = [sheet.regions[draft.target_ids[0]].box for draft in drafts if len(draft.target_ids) == 1]
             patches = survey(self.pixels, boxes, models.namer)
             with self.task.write() as session:

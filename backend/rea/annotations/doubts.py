@@ -8,13 +8,16 @@ from uuid import UUID
 
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, Region
+from rea.geometry.box import Box
 from rea.geometry.overlap import DUPLICATE, overlaps
 from rea.language.check import Fault
-from rea.language.claims import read_claim, truer_colour
+from rea.language.claims import COLOUR_WORDS, Claim, read_claim, truer_colour
 from rea.language.gist import gist
+from rea.language.windows import SIDE, Window
 from rea.terms import Status
-from rea.text import digest
+from rea.text import counted, digest
 
+FITS_SOMETHING = "It has no target, but it could mean an object that is there."
 # SigLIP speaks against a draft's category only where it is this sure of another, on a box of this size.
 _SURE_OF_ANOTHER, _SMALLEST = 0.9, 24
 
@@ -27,6 +30,7 @@ class Doubt:
     region_ids: Sequence[UUID] = ()
     suggestion: str | None = None
     refutes: bool = False
+    boxes: Sequence[Box] = ()  # Of rivals that have no region.
 
 
 class Doubter:
@@ -35,6 +39,9 @@ class Doubter:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
         self._rivals = cache(self._fingerprint_rivals)
+        self._regions_in = cache(
+            lambda window: [r for r in sheet.standing_regions if window is None or window.holds(r.box)]
+        )
 
     def doubts(self, expression: Expression) -> Iterator[Doubt]:
         if not expression.is_refereed:
@@ -53,8 +60,10 @@ class Doubter:
 
     def surroundings(self, expression: Expression) -> str:
         """Changes when a blind reading could: not on a verdict, and seldom on a nudge."""
-        targets = self._sheet.targets_of(expression)
-        return digest([self._rivals(category_id) for category_id in sorted({t.category_id for t in targets})])
+        kinds = {target.category_id for target in self._sheet.targets_of(expression)}
+        return digest(
+            [self._rivals(key, expression.window) for key in sorted(kinds or self._sheet.vocabulary.targets)]
+        )
 
     def is_read(self, expression: Expression) -> bool:
         """Whether its blind reading is of this text, these targets and these rivals."""
@@ -67,7 +76,18 @@ class Doubter:
 
     def _of_words(self, expression: Expression, targets: Sequence[Region]) -> Iterator[Doubt]:
         vocabulary = self._sheet.vocabulary
-        if not targets or (claim := read_claim(expression.text, vocabulary)) is None:
+        if (claim := read_claim(expression.text, vocabulary)) is None:
+            return
+        count = len(expression.target_ids)
+        if count and claim.count not in {None, count}:
+            reason = f"It speaks of {claim.count} objects, but has {counted(count, 'target')}."
+            yield Doubt(Fault.MISCOUNT, f"{Fault.MISCOUNT}:{digest(claim.count, count)}", reason)
+        if claim.is_all:
+            reason = "It could also mean another object." if count else FITS_SOMETHING
+            for other in self._fitting(claim, expression.window):
+                if other.id not in expression.target_ids:
+                    yield Doubt(Fault.RIVAL, f"{Fault.RIVAL}:{other.id}", reason, [other.id])
+        if not targets:
             return
         terms = [vocabulary.terms[target.category_id] for target in targets]
         if not any(map(claim.fits, terms)):
@@ -81,6 +101,17 @@ class Doubter:
                 reason = f"It says {word}, but its target looks {instead}."
                 key = f"{Fault.WRONG_COLOUR}:{digest(word)}"
                 yield Doubt(Fault.WRONG_COLOUR, key, reason, suggestion=claim.with_colour(instead))
+
+    def _fitting(self, claim: Claim, window: Window | None) -> Iterator[Region]:
+        """The regions that surely have this category and colour."""
+        for region in self._regions_in(window):
+            if region.category_id == claim.term.category_id and not region.is_ignore:
+                grades = [
+                    (region.colours or {}).get(colour, 0)
+                    for colour in COLOUR_WORDS.get(claim.colour or "", ())
+                ]
+                if all(grade > 0 for grade in grades):
+                    yield region
 
     def _of_reading(self, expression: Expression) -> Iterator[Doubt]:
         """A failure holds until the next reading, however the rivals change meanwhile."""
@@ -103,7 +134,7 @@ class Doubter:
         )
 
     def _of_repeats(self, expression: Expression) -> Iterator[Doubt]:
-        alike = self._by_gist[gist(expression.text)]
+        alike = self._by_gist[gist(expression.text), expression.window]
         for other in alike:
             if {*other.target_ids} != {*expression.target_ids}:
                 if expression.meaning is None:  # Else its meaning has the last word.
@@ -127,11 +158,11 @@ class Doubter:
                 yield Doubt(Fault.MISLABELLED, f"{Fault.MISLABELLED}:{target.id}", reason)
 
     @cached_property
-    def _by_gist(self) -> dict[str, list[Expression]]:
+    def _by_gist(self) -> dict[tuple[str, Window | None], list[Expression]]:
         """People's sentences before drafts, and then the oldest first."""
         found = defaultdict(list)
         for expression in sorted(self._sheet.standing_expressions, key=lambda row: row.is_draft):
-            found[gist(expression.text)].append(expression)
+            found[gist(expression.text), expression.window].append(expression)
         return found
 
     @cached_property
@@ -147,13 +178,13 @@ class Doubter:
             and sheet.vocabulary.confusable(targets[i].category_id, others[j].category_id)
         }
 
-    def _fingerprint_rivals(self, category_id: int) -> str:
+    def _fingerprint_rivals(self, category_id: int, window: Window | None) -> str:
         sheet = self._sheet
-        step = max(sheet.image.width, sheet.image.height) / 50
+        step = (SIDE if window else max(sheet.image.width, sheet.image.height)) / 50
         return digest(
             [
                 (region.id, region.category_id, round(region.cx / step), round(region.cy / step))
-                for region in sheet.standing_regions
+                for region in self._regions_in(window)
                 if sheet.vocabulary.confusable(category_id, region.category_id)
             ]
         )

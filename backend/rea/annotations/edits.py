@@ -17,9 +17,11 @@ from rea.annotations.schemas import (
     RegionRead,
 )
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import Edit, Expression, Presence, Region, Source
+from rea.annotations.tables import Edit, Expression, Offer, Presence, Region, Source
 from rea.db.columns import now
 from rea.errors import Conflict, Invalid
+from rea.language.vocabulary import Vocabulary
+from rea.language.windows import window_around
 from rea.terms import Origin, Status
 
 type Row = Region | Expression
@@ -54,11 +56,15 @@ def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -
     ids = [None if isinstance(change, ImageChange) else change.id for change in changes]
     if len(set(ids)) < len(ids):
         raise Invalid("An edit may change each region, each expression and the image only once.")
+    changes = [in_todays_terms(change, sheet.vocabulary) for change in changes]
     _refuse_stale(sheet, changes)
 
     for change in changes:
         _write(sheet, change, by)
     _bring_back_regions(sheet, [*_regions_named(change) for change in changes])
+    for change in changes:
+        if isinstance(change, ExpressionChange) and change.after:
+            _complete(sheet, change)
     validate(sheet, changes)
     mentioned = set(ids)
     consequences: list[RowChange] = [*_accepted_targets(sheet, changes), *_repointed(sheet, changes)]
@@ -78,6 +84,20 @@ def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -
     sheet.session.add(edit)
     sheet.session.flush()
     return edit
+
+
+def in_todays_terms(change: Change, vocabulary: Vocabulary) -> Change:
+    """The same change, with each category that has since been merged called by its keeper."""
+    if not isinstance(change, RegionChange):
+        return change
+    sides = {"before": change.before, "after": change.after}
+    return change.model_copy(
+        update={
+            side: fields | {"category_id": vocabulary.current(fields["category_id"])}
+            for side, fields in sides.items()
+            if fields and "category_id" in fields
+        }
+    )
 
 
 def _find(sheet: Sheet, change: RowChange) -> Row | None:
@@ -146,13 +166,30 @@ def _write(sheet: Sheet, change: Change, by: User) -> None:
     for field, value in (change.after or {}).items():
         setattr(row, field, value)
     if isinstance(row, Region):
-        row.is_corrected = (row.box, row.category_id) != (row.source_box, row.source_category_id)
+        first = row.source_box, sheet.vocabulary.current(row.source_category_id)
+        row.is_corrected = (row.box, row.category_id) != first
     before, after = dict(change.before or {}), dict(change.after or {})
     changed = {field for field in after if after[field] != before.get(field)}
     if changed & _JUDGED:
         _sign(row, by)
     if isinstance(row, Expression) and changed & {"text", "target_ids"}:
         row.agreement = row.agreement_round_id = None
+
+
+def _complete(sheet: Sheet, change: ExpressionChange) -> None:
+    """What a sentence's new text or targets bring with them. Call it once all regions are in place."""
+    row, before, after = sheet.expressions[change.id], change.before, change.after or {}
+    if before is None and row.window is None:
+        boxes = [target.box for target in sheet.targets_of(row)]
+        row.window = window_around(boxes, sheet.image.width, sheet.image.height)
+    if before is not None and "target_ids" in after:
+        first = before["target_ids"] if row.source_target_ids is None else row.source_target_ids
+        is_as_first = {*map(sheet.keeper_of, first)} == {*map(sheet.keeper_of, row.target_ids)}
+        row.source_target_ids = None if is_as_first else first
+    is_reworded = "text" in after and after["text"] != (before or {}).get("text")
+    if is_reworded and row.meaning is None:
+        offer = sheet.session.get(Offer, (sheet.image.id, Offer.key_of(row.text, row.window, row.target_ids)))
+        row.chosen = offer.source if offer else row.chosen
 
 
 def _sign(row: Row, by: User) -> None:

@@ -1,6 +1,7 @@
 """Derives what searches, statistics and the writing queue ask of a sheet's regions and pairs."""
 
 from collections import Counter
+from hashlib import sha256
 
 from sqlalchemy import select
 
@@ -77,6 +78,7 @@ def _of_pair(sheet: Sheet, expression: Expression) -> dict[str, object]:
         "authorship": expression.authorship,
         "judged_by": expression.judged_by,
         "judged_at": expression.judged_at,
+        "lot": int.from_bytes(sha256(expression.id.bytes).digest()[:6]) / 2**48,
         "words": len(expression.text.split()),
         "targets": len(expression.target_ids),
         "text_key": f" {' '.join(words)} ",

@@ -14,7 +14,7 @@ def gather(sheet: Sheet, expression: Expression) -> dict[str, float]:
     targets, meaning = sheet.targets_of(expression), expression.meaning
     unjudged = [target for target in targets if target.status == Status.PROPOSED]
     landmarks = (sheet.regions.get(landmark_id) for landmark_id in expression.landmark_ids)
-    looks = [t.look.categories.get(t.category_id, 0) for t in unjudged if t.look]
+    looks = [t.look.categories.get(t.category_id, 0) for t in unjudged if t.look and t.look.categories]
     evidence = {
         "box_odds": min((log_odds(t.score) for t in unjudged if t.score is not None), default=0),
         "box_is_accepted": not unjudged,

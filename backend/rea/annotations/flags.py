@@ -1,10 +1,11 @@
 """What is derived from a sheet: each sentence's flag and confidence, and the image's counts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from rea.annotations import entries, evidence
-from rea.annotations.doubts import Doubt, Doubter
+from rea.annotations.doubts import FITS_SOMETHING, Doubt, Doubter
 from rea.annotations.schemas import CheckedBy, Flag
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression
@@ -12,11 +13,14 @@ from rea.geometry.box import Bounds
 from rea.language.check import Fault, Objection, objections
 from rea.language.meaning import Meaning
 from rea.language.reading import Reading
+from rea.language.windows import Cropper
 from rea.terms import Status
 
+_MOST_BOXES = 20
 _REASONS = frozendict(
     {
         Fault.LOST_TARGET: "A target of this sentence is gone. Give it another, or reject it.",
+        Fault.OUTSIDE: "Its target lies outside the window that it speaks of.",
         Fault.MISCOUNT: "It no longer has as many targets as it says.",
         Fault.LANDMARK: "The landmark that it names is gone, or no longer the only one of its kind.",
         Fault.UNTRUE: "It is no longer true of its target.",
@@ -30,11 +34,13 @@ _REASONS = frozendict(
 
 def recheck(sheet: Sheet) -> None:
     """Call it last in every transaction that changes the sheet."""
-    scene = cache(sheet.scene)
+    sheet.settle()
+    cropper = cache(lambda: Cropper(sheet.scene()))
 
     @cache
     def reading(window: Bounds) -> Reading:
-        return Reading(scene(), window)
+        scene = cropper()(window)
+        return Reading(scene, scene.bounds)
 
     regions, expressions = sheet.standing_regions, sheet.standing_expressions
     is_measuring = any(region.colours is None and not region.is_ignore for region in regions)
@@ -44,11 +50,14 @@ def recheck(sheet: Sheet) -> None:
         if expression.stands:
             against = []
             if meaning:
-                repointed = meaning.repointed(sheet.keeper_of)
+                repointed = meaning.repointed(sheet.keeper_of, sheet.vocabulary.current)
                 against = objections(reading(meaning.window), repointed, expression.target_ids)
-            found = [*map(_as_doubt, against), *doubter.doubts(expression)]
+            found = [
+                *(_as_doubt(objection, expression) for objection in against),
+                *doubter.doubts(expression),
+            ]
             found = [doubt for doubt in found if doubt.key not in expression.confirmed]
-            found += map(_as_doubt, _of_targets(sheet, expression))
+            found += (_as_doubt(objection, expression) for objection in _of_targets(sheet, expression))
         is_provisional = is_measuring and meaning is not None and _names_colour(meaning)
         expression.flag = _flag(expression, found, provisional=is_provisional)
         expression.checked_by = _checked_by(expression, doubter)
@@ -77,28 +86,46 @@ def _of_targets(sheet: Sheet, expression: Expression) -> list[Objection]:
     found = []
     for target_id in expression.target_ids:
         target = sheet.regions.get(target_id)
-        if target is None or not target.stands or target.is_ignore:
+        if (
+            target is None
+            or not target.stands
+            or target.is_ignore
+            or target.category_id not in sheet.vocabulary.targets
+        ):
             found.append(Objection(Fault.LOST_TARGET, target_id))
+        elif expression.window and not expression.window.holds(target.box):
+            found.append(Objection(Fault.OUTSIDE, target_id))
         elif expression.status == Status.ACCEPTED and target.status != Status.ACCEPTED:
             found.append(Objection(Fault.UNDECIDED_TARGET, target_id))
     return found
 
 
-def _as_doubt(objection: Objection) -> Doubt:
+def _as_doubt(objection: Objection, expression: Expression) -> Doubt:
     fault, region_id = objection.fault, objection.region_id
     at_fault = [region_id] if region_id and fault in {Fault.RIVAL, Fault.LANDMARK} else []
-    return Doubt(fault, objection.key, _REASONS[fault], at_fault, refutes=True)
+    is_found = not expression.target_ids and fault in {Fault.RIVAL, Fault.UNBOXED_RIVAL}
+    left, top = (expression.window.left, expression.window.top) if expression.window else (0, 0)
+    boxes = [replace(box, cx=box.cx + left, cy=box.cy + top) for box in objection.boxes]
+    return Doubt(
+        fault,
+        objection.key,
+        FITS_SOMETHING if is_found else _REASONS[fault],
+        at_fault,
+        refutes=True,
+        boxes=boxes,
+    )
 
 
 def _flag(expression: Expression, found: Sequence[Doubt], *, provisional: bool) -> Flag | None:
     if not found:
         return None
     worst = min(found, key=lambda doubt: list(Fault).index(doubt.fault))
-    needs_target, offer = worst.fault == Fault.LOST_TARGET, expression.suggestion
+    needs_target, offer = worst.fault in {Fault.LOST_TARGET, Fault.OUTSIDE}, expression.suggestion
     is_offered = offer is not None and offer.text != expression.text and worst.refutes and not needs_target
     return Flag(
         reason=worst.reason,
         region_ids=list(dict.fromkeys([*doubt.region_ids for doubt in found])),
+        boxes=[*doubt.boxes for doubt in found][:_MOST_BOXES],
         objections=sorted({doubt.key for doubt in found}),
         needs_target=needs_target,
         is_provisional=provisional and not needs_target,

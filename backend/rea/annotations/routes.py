@@ -2,12 +2,10 @@ from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, Header, Query, Response
-from sqlalchemy import select
 
-from rea.annotations import edits
-from rea.annotations.schemas import EditCreate, EditRead, EditSaved, SheetRead, StaleEdit
+from rea.annotations import edits, history
+from rea.annotations.schemas import EditCreate, EditRead, EditSaved, RegionHistory, SheetRead, StaleEdit
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import Edit
 from rea.api.dependencies import CurrentUser, Db
 from rea.api.errors import problems
 from rea.db.database import require
@@ -54,6 +52,11 @@ def list_edits(
 ) -> list[EditRead]:
     """The image's history, newest first."""
     with db.read() as session:
-        require(session, Image, image_id)
-        query = select(Edit).where(Edit.image_id == image_id).order_by(Edit.revision.desc())
-        return [EditRead.model_validate(edit) for edit in session.scalars(query.offset(offset).limit(limit))]
+        return history.of_image(session, require(session, Image, image_id), offset=offset, limit=limit)
+
+
+@router.get("/images/{image_id}/regions/{region_id}/history")
+def read_region_history(image_id: Id, region_id: UUID, db: Db) -> RegionHistory:
+    """How it was first made, and every edit of it since. An ordinary edit restores any of these states."""
+    with db.read() as session:
+        return history.of_region(session, require(session, Image, image_id), region_id)

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model
 
 from rea import limits
 from rea.geometry.box import Box, Outline
+from rea.images.conditions import View
 from rea.images.schemas import ImageRead
 from rea.language.windows import Window
 from rea.terms import Id, Input, Origin, Output, Status
@@ -49,6 +50,11 @@ class ExpressionFields(TypedDict, total=False):
 @with_config(ConfigDict(extra="forbid"))
 class ImageFields(TypedDict, total=False):
     complete_category_ids: Annotated[list[Id], AfterValidator(lambda ids: sorted(set(ids)))]
+    redactions: Annotated[list[Box], Field(max_length=limits.REGIONS_PER_IMAGE)]
+    view: View | None
+    scene: Name | None
+    light: Name | None
+    weather: Name | None
     scene_text: Passage
     objects_text: Passage
     details_text: Passage
@@ -102,6 +108,19 @@ class EditRead(Output):
     author_name: str
     created_at: datetime
     changes: list[Change]
+
+
+class FirstState(Output):
+    category_id: int
+    box: Box
+
+
+class RegionHistory(Output):
+    origin: Origin
+    made_by: str
+    created_at: datetime
+    first: FirstState
+    edits: list[EditRead] = Field(description="Newest first, each with only its change to this region.")
 
 
 class Flag(Output):

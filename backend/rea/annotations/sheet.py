@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 from uuid import UUID
 
@@ -11,14 +12,17 @@ from sqlalchemy.orm import Session, undefer
 from rea.annotations.schemas import ExpressionRead, RegionRead, SheetRead
 from rea.annotations.tables import Annotation, Expression, Presence, Region
 from rea.db.database import require
+from rea.db.trash import including_deleted
 from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
-from rea.language.confidence import Calibration
+from rea.language.attributes import qualities_of
+from rea.language.confidence import UNCALIBRATED, Calibration
 from rea.language.scene import RIVAL_SCORE, Scene, Thing
 from rea.language.vocabulary import Vocabulary
 from rea.language.windows import windows_of
 from rea.projects import service as projects
+from rea.projects.tables import Project
 from rea.terms import Status
 
 
@@ -30,6 +34,7 @@ class Sheet:
     regions: dict[UUID, Region]  # All but replaced drafts, oldest first.
     expressions: dict[UUID, Expression]
     calibration: Calibration
+    is_written: bool  # Its split's sentences are people's own, and none is drafted.
 
     @classmethod
     def load(cls, session: Session, image_id: int, *, lock: bool = False, outlines: bool = False) -> Self:
@@ -37,15 +42,25 @@ class Sheet:
         image = require(session, Image, image_id, undefer("*"), lock=lock)
 
         def rows[Row: Annotation](table: type[Row]) -> dict[UUID, Row]:
-            kept = table.presence.in_([Presence.LIVE, Presence.REMOVED])
+            kept = table.presence != Presence.REPLACED
             query = select(table).where(table.image_id == image_id, kept).order_by(table.created_at, table.id)
             return {
                 row.id: row for row in session.scalars(query.options(undefer("*")) if outlines else query)
             }
 
         vocabulary = projects.vocabulary(session, image.project_id)
-        calibration = projects.calibration(session, image.project_id)
-        return cls(session, image, vocabulary, rows(Region), rows(Expression), calibration)
+        settings = select(Project.calibration, Project.written_splits).where(Project.id == image.project_id)
+        with including_deleted(session):
+            calibration, written_splits = session.execute(settings).one()
+        return cls(
+            session,
+            image,
+            vocabulary,
+            rows(Region),
+            rows(Expression),
+            calibration or UNCALIBRATED,
+            image.flight.split in written_splits,
+        )
 
     def add(self, row: Region | Expression) -> None:
         # Column defaults would come only with a flush, and the checks read these rows before that.
@@ -86,6 +101,19 @@ class Sheet:
         while (region := self.regions.get(region_id)) and region.merged_into:
             region_id = region.merged_into
         return region_id
+
+    def settle(self) -> None:
+        """Follows merged categories, and shelves what is to be shelved or takes it down again."""
+        vocabulary, shown = self.vocabulary, {True: Presence.LIVE, False: Presence.SHELVED}
+        for region in self.regions.values():
+            if region.category_id in vocabulary.former:
+                region.category_id = vocabulary.current(region.category_id)
+            due = shown[region.category_id in vocabulary.terms]
+            if region.presence != due and region.presence in shown.values():
+                region.presence = due
+        for expression in self.expressions.values():
+            if expression.is_draft and expression.presence in shown.values():
+                expression.presence = shown[len(self.targets_of(expression)) == len(expression.target_ids)]
 
     def replaceable_regions(self) -> list[Region]:
         """Draft regions on which no person's sentence or merge leans."""
@@ -151,14 +179,34 @@ class Sheet:
     def _thing(self, region: Region) -> Thing:
         if region.is_ignore:
             return Thing(region.id, region.box, is_area=True)
+        term = self.vocabulary.terms[region.category_id]
         resembles, score = self.vocabulary.look_alikes(region.category_id), 1.0
         if region.status == Status.PROPOSED:
-            resembles, score = resembles.union(region.runners_up), region.score or score
-        return Thing(region.id, region.box, region.category_id, resembles, region.colours or {}, score=score)
+            resembles, score = resembles | self._current(region.runners_up), region.score or score
+        return Thing(
+            region.id,
+            region.box,
+            region.category_id,
+            resembles,
+            region.colours or {},
+            score=score,
+            qualities=qualities_of(term.attributes, region.attributes),
+            is_landmark=term.is_landmark and region.status == Status.ACCEPTED,
+        )
+
+    def _current(self, category_ids: Iterable[int]) -> frozenset[int]:
+        return frozenset(
+            key for key in map(self.vocabulary.current, category_ids) if key in self.vocabulary.terms
+        )
 
     def _weak_things(self, complete: frozenset[int]) -> list[Thing]:
         """A weak detection stops being a rival once a person has said what is, or is not, there."""
-        weak = [found.thing for found in self.image.weak if not found.category_ids <= complete]
+        kinds = cache(self._current)
+        weak = [
+            found._replace(category_ids=kinds(found.category_ids)).thing
+            for found in self.image.weak
+            if not kinds(found.category_ids) <= complete
+        ]
         judged = [
             region
             for region in self.regions.values()

@@ -1,6 +1,8 @@
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
+from typing import Self
 from uuid import UUID, uuid7
 
 from sqlalchemy import ForeignKey, Index
@@ -14,6 +16,7 @@ from rea.language.scene import Colours
 from rea.language.windows import Window
 from rea.language.wording import Span
 from rea.terms import Origin, Status
+from rea.text import digest
 
 
 class Presence(StrEnum):
@@ -21,6 +24,8 @@ class Presence(StrEnum):
     # A draft is never changed, only replaced. A verdict on what a referee was shown brings it back.
     REPLACED = auto()
     REMOVED = auto()  # By a person, as a rule by undoing its creation.
+    # A region while its category is removed; a draft sentence while a target of it is rejected or shelved.
+    SHELVED = auto()
 
 
 class Annotation(Base):
@@ -68,6 +73,7 @@ class Look:
     categories: dict[int, float]
     colours: dict[str, float]
     attributes: dict[str, dict[str, float]] = field(default_factory=dict)  # Each one's values.
+    asked: str | None = None  # A fingerprint of the attributes that it was asked about.
 
 
 MOST_RIVALS = 50  # More count as this many, so that a new box in a crowd rewrites no other row.
@@ -205,6 +211,18 @@ class Expression(Annotation):
     )  # As it was when judged.
     confidence: Mapped[float | None]
 
+    @classmethod
+    def composed(cls, source: Source, target_ids: Iterable[UUID], window: Window | None) -> Self:
+        return cls(
+            status=Status.PROPOSED,
+            origin=Origin.MODEL,
+            made_by="composer",
+            text=source.text,
+            target_ids=list(target_ids),
+            window=window,
+            source=source,
+        )
+
     @property
     def current(self) -> Source:
         """What is known of the text as it now is: its own source, or a wording that was taken."""
@@ -239,7 +257,11 @@ class PairEntry(Base):
     """
 
     __tablename__ = "pair_entries"
-    __table_args__ = {"sqlite_with_rowid": False}  # noqa: RUF012
+    __table_args__ = (
+        Index(None, "project_id", "lot"),
+        Index(None, "project_id", "judged_at"),
+        {"sqlite_with_rowid": False},
+    )
 
     project_id: Mapped[int] = mapped_column(primary_key=True)
     image_id: Mapped[int] = mapped_column(
@@ -252,6 +274,7 @@ class PairEntry(Base):
     authorship: Mapped[Authorship]
     judged_by: Mapped[UUID | None]
     judged_at: Mapped[datetime | None]
+    lot: Mapped[float]  # From 0 up to 1, fixed by its id: the order in which second referees sample pairs.
     words: Mapped[int]
     targets: Mapped[int]
     category_id: Mapped[int | None]
@@ -268,8 +291,21 @@ class Offer(Base):
     __tablename__ = "offers"
 
     image_id: Mapped[int] = mapped_column(ForeignKey("images.id", ondelete="CASCADE"), primary_key=True)
-    key: Mapped[str] = mapped_column(primary_key=True)  # A fingerprint of the text and its window.
+    key: Mapped[str] = mapped_column(primary_key=True)
     source: Mapped[Source] = mapped_column(Json(Source))
+
+    @staticmethod
+    def key_of(text: str, window: Window | None, target_ids: Iterable[UUID]) -> str:
+        return digest(text, window, sorted(target_ids))
+
+
+class Overdue(Base):
+    """An image whose sheet has been changed wholesale, and has yet to be rechecked."""
+
+    __tablename__ = "backlog"
+
+    image_id: Mapped[int] = mapped_column(ForeignKey("images.id", ondelete="CASCADE"), primary_key=True)
+    bears_on_flags: Mapped[bool]
 
 
 class Edit(Base):

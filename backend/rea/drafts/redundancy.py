@@ -1,7 +1,6 @@
 """Makes one candidate of several that are all but the same. It leaves alone whatever a person has touched."""
 
-from collections.abc import Sequence
-from uuid import UUID
+from collections.abc import Hashable, Sequence
 
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Annotation, Presence
@@ -23,13 +22,13 @@ def merge_predictions(sheet: Sheet) -> None:
             other.status, other.merged_into = Status.REJECTED, keeper.id
             keeper.score = agreed(keeper.score or 0, other.score or 0)
 
-    said: set[tuple[str, frozenset[UUID]]] = set()
+    said: set[Hashable] = set()
     unjudged = set(_unjudged(sheet.standing_expressions))
     for expression in sorted(sheet.standing_expressions, key=lambda row: row in unjudged):
         target_ids = [sheet.keeper_of(target_id) for target_id in expression.target_ids]
         if expression in unjudged and len(set(target_ids)) == len(target_ids):
             expression.target_ids = target_ids
-        key = gist(expression.text), frozenset(expression.target_ids)
+        key = gist(expression.text), expression.window, frozenset(expression.target_ids)
         if expression in unjudged and key in said:
             expression.presence = Presence.REMOVED  # Not replaced: a later import must still find its key.
         said.add(key)

@@ -6,16 +6,22 @@ from rea import limits
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Paint, Presence, Region
 from rea.drafts.proposal import Proposal, ProposedRegion
+from rea.geometry.box import Box
 from rea.geometry.overlap import SAME_OBJECT, overlaps
+from rea.language.windows import Window
 from rea.terms import Origin, Status
 
 _SAME_DRAFT = 0.9  # IoU at which a box is the draft that it was, whatever a person has since called it.
 
 
-def store(sheet: Sheet, proposal: Proposal) -> None:
-    """The sheet must be locked. Storing the same proposal again changes nothing."""
-    old = {(region.category_id, region.box): region for region in sheet.replaceable_regions()}
-    replaceable = set(sheet.replaceable_regions())
+def store(sheet: Sheet, proposal: Proposal, window: Window | None = None) -> None:
+    """For the image, or one window of it. Lock the sheet. Storing the same proposal again changes nothing."""
+
+    def is_here(box: Box) -> bool:
+        return window is None or window.holds(box)
+
+    replaceable = {region for region in sheet.replaceable_regions() if is_here(region.box)}
+    old = {(region.category_id, region.box): region for region in replaceable}
     settled = [r for r in sheet.regions.values() if r not in replaceable and r.presence != Presence.REPLACED]
     room = limits.REGIONS_PER_IMAGE - len(settled)
 
@@ -25,10 +31,10 @@ def store(sheet: Sheet, proposal: Proposal) -> None:
         else:
             sheet.add(_region(found))
     sheet.replace(replaceable)
-    sheet.image.weak = list(proposal.weak)
-    sheet.image.doubt = sum(1 - (r.score or 1) for r in proposal.regions) + sum(
-        w.score for w in proposal.weak
-    )
+    image = sheet.image
+    image.weak = [*(w for w in image.weak if not is_here(Box.from_bounds(*w.bounds))), *proposal.weak]
+    drafts = [region for region in sheet.standing_regions if region.is_draft]
+    image.doubt = sum(1 - (r.score or 1) for r in drafts) + sum(w.score for w in image.weak)
 
 
 def add(sheet: Sheet, found: Sequence[ProposedRegion]) -> list[Region]:
@@ -55,7 +61,9 @@ def _unsettled(sheet: Sheet, proposal: Proposal, settled: list[Region]) -> list[
         for i, j, iou in overlaps(boxes, others, SAME_OBJECT)
         if iou >= _SAME_DRAFT
         or settled[j].is_ignore
-        or sheet.vocabulary.confusable(found[i].category_id, settled[j].source_category_id)
+        or sheet.vocabulary.confusable(
+            found[i].category_id, sheet.vocabulary.current(settled[j].source_category_id)
+        )
         or sheet.vocabulary.confusable(found[i].category_id, settled[j].category_id)
     }
     ignored = [region.box.bounds for region in settled if region.is_ignore and region.stands]

@@ -1,22 +1,19 @@
 """Keeps an image's draft sentences true. Colours and the search run outside any transaction."""
 
-from collections.abc import Callable, Sequence
-from uuid import UUID
+from collections.abc import Callable, Collection, Sequence
 
 from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import Expression, Paint, Presence, Source
+from rea.annotations.tables import Expression, Paint, Region, Source
+from rea.drafts.composer import Composer, Plan, sentences_in, source_of, taken_by
 from rea.jobs.runner import Task
 from rea.language.check import objections
 from rea.language.colour import Colourimeter, Pixels
-from rea.language.compose import Draft, compose, reword
-from rea.language.meaning import Meaning
+from rea.language.compose import Draft
 from rea.language.reading import Reading
-from rea.language.vocabulary import Vocabulary
+from rea.language.scene import Scene
+from rea.language.windows import Cropper, windows_of
 from rea.language.wording import word
-from rea.terms import Origin, Status
-
-COMPOSER = "composer"
 
 
 def measure(task: Task, image_id: int, pixels: Callable[[], Pixels]) -> None:
@@ -36,94 +33,102 @@ def measure(task: Task, image_id: int, pixels: Callable[[], Pixels]) -> None:
         recheck(sheet)
 
 
-def describe(task: Task, image_id: int) -> None:
+def describe(task: Task, image_id: int, windows: Collection[int] | None = None) -> None:
     with task.db.read() as session:
         sheet = Sheet.load(session, image_id)
-    drafts, refuted = plan(sheet), {frozenset(row.target_ids) for row in _refuted_work(sheet)}
-    fixes = reword(sheet.scene(), sheet.vocabulary, refuted) if refuted else []
-    if drafts or refuted or _outdated(sheet):
+    plans = plan(sheet, windows)
+    if _outdated(sheet) or any(
+        one.drafts or one.betters or one.fixes or _misplaced(sheet, one) for one in plans
+    ):
         with task.write() as session:
-            sheet = Sheet.load(session, image_id, lock=True)
-            by_targets = {frozenset(fix.target_ids): _source(fix) for fix in fixes}
-            for expression in _refuted_work(sheet):
-                suggest(expression, by_targets.get(frozenset(expression.target_ids)))
-            store(sheet, drafts)
+            store(Sheet.load(session, image_id, lock=True), plans)
 
 
 def suggest(expression: Expression, fix: Source | None) -> None:
     if expression.suggestion and expression.suggestion.text == expression.text:
-        expression.source = expression.suggestion  # It was taken, and its meaning must outlive the next one.
+        expression.chosen = expression.suggestion  # It was taken, and its meaning must outlive the next one.
     expression.suggestion = fix
 
 
-def plan(sheet: Sheet) -> list[Draft]:
-    """Sentences for the places that outdated drafts leave, and for regions that a person has drawn."""
-    outdated = _outdated(sheet)
-    wanted = {region.id for region in sheet.standing_regions if region.origin == Origin.PERSON}
-    return compose(sheet.scene(), sheet.vocabulary, taken=_taken(sheet, outdated), wanted=wanted)
+def plan(sheet: Sheet, windows: Collection[int] | None = None) -> list[Plan]:
+    """Sentences for the places that outdated drafts leave, and for regions that a person has drawn.
+
+    Of an orthomosaic, `windows` numbers those that may have changed.
+    """
+    outdated, scene = _outdated(sheet), sheet.scene()
+    every = windows_of(sheet.image.width, sheet.image.height)
+    if not every:
+        return [Composer(sheet, None, scene, outdated).plan()]
+    crop, emptied = Cropper(scene), {row.window for row in outdated}
+    return [
+        Composer(sheet, window, crop(window.bounds), outdated).plan()
+        for number, window in enumerate(every)
+        if windows is None or number in windows or window in emptied
+    ]
 
 
-def store(sheet: Sheet, drafts: Sequence[Draft]) -> None:
-    """The sheet must be locked. It may have changed since the plan, so each draft is checked again."""
-    outdated = _outdated(sheet)
-    sheet.replace(outdated)
-    taken, scene = set(_taken(sheet, outdated)), sheet.scene()
-    reading = Reading(scene, scene.bounds)
-    for draft in drafts:
-        if frozenset(draft.target_ids) not in taken and not objections(
-            reading, draft.meaning, draft.target_ids
-        ):
-            sheet.add(
-                Expression(
-                    status=Status.PROPOSED,
-                    origin=Origin.MODEL,
-                    made_by=COMPOSER,
-                    text=draft.wording.text,
-                    target_ids=list(draft.target_ids),
-                    source=_source(draft),
-                )
-            )
+def store(sheet: Sheet, plans: Sequence[Plan]) -> None:
+    """The sheet must be locked. It may have changed since the plans, so each draft is checked again."""
+    sheet.replace(_outdated(sheet))
+    scene = sheet.scene()
+    crop = Cropper(scene)
+    for one in plans:
+        for region in _misplaced(sheet, one):
+            region.is_for_people = not region.is_for_people
+        for key, fix in one.fixes:
+            suggest(sheet.expressions[key], source_of(fix, one.window) if fix else None)
+        if (one.drafts or one.betters) and not sheet.is_written:
+            _add_drafts(sheet, one, crop(one.window.bounds) if one.window else scene)
     recheck(sheet)
 
 
-def _source(draft: Draft) -> Source:
-    return Source(draft.wording.text, draft.wording.target_span, draft.meaning, draft.risk)
+def _add_drafts(sheet: Sheet, one: Plan, scene: Scene) -> None:
+    reading = Reading(scene, scene.bounds)
+    taken = set(taken_by(sheet, sentences_in(sheet, one.window, ())))
+
+    def add(draft: Draft) -> bool:
+        holds = sheet.vocabulary.can_say(draft.meaning) and not objections(
+            reading, draft.meaning, draft.target_ids
+        )
+        if holds:
+            sheet.add(Expression.composed(source_of(draft, one.window), draft.target_ids, one.window))
+        return holds
+
+    for draft in one.drafts:
+        if frozenset(draft.target_ids) not in taken:
+            add(draft)
+    for key, better in one.betters:
+        if (old := sheet.expressions.get(key)) and old.stands and old.is_draft and add(better):
+            sheet.replace([old])
 
 
-def _refuted_work(sheet: Sheet) -> list[Expression]:
-    """Composed sentences that no longer hold, but are a person's, and so are only offered new words."""
+def _misplaced(sheet: Sheet, one: Plan) -> list[Region]:
+    """The regions that this plan would put in the writing queue, or take out of it."""
     return [
-        e for e in sheet.standing_expressions if e.meaning and e.flag and e.flag.is_refuted and not e.is_draft
+        region
+        for key, region in sheet.regions.items()
+        if region.is_for_people != (key in one.for_people)
+        and (not one.window or one.window.holds(region.box))
     ]
 
 
-def _taken(sheet: Sheet, outdated: Sequence[Expression]) -> list[frozenset[UUID]]:
-    return [
-        frozenset(map(sheet.keeper_of, expression.target_ids))
-        for expression in sheet.expressions.values()
-        if expression not in outdated
-        and (expression.presence == Presence.LIVE or expression.origin == Origin.MODEL)
-    ]
-
-
-def _outdated(sheet: Sheet) -> list[Expression]:
+def _outdated(sheet: Sheet) -> set[Expression]:
     """Drafts that have become false or ambiguous, or use a category's old name."""
+    vocabulary = sheet.vocabulary
 
     def is_outdated(draft: Expression) -> bool:
-        if draft.meaning is None:  # An endpoint's. At the first doubt, the composer has its place back.
+        if (
+            meaning := draft.meaning
+        ) is None:  # An endpoint's. At the first doubt, the composer has its place back.
             return draft.flag is not None
         return (
             (draft.flag is not None and draft.flag.is_refuted and not draft.flag.is_provisional)
-            or draft.meaning.category_id not in sheet.vocabulary.targets
-            or not _uses_current_words(draft.text, draft.meaning, sheet.vocabulary)
+            or (meaning.count == 0 and not sheet.image.is_complete)
+            or meaning.category_id not in vocabulary.targets
+            or not vocabulary.can_say(meaning)
+            or word(meaning, vocabulary.nouns).text != draft.text
         )
 
-    return [row for row in sheet.standing_expressions if row.is_draft and is_outdated(row)]
-
-
-def _uses_current_words(text: str, meaning: Meaning, vocabulary: Vocabulary) -> bool:
-    parts = [meaning, *(landmark.meaning for landmark in meaning.landmarks)]
-    return (
-        all(part.category_id in vocabulary.nouns for part in parts)
-        and word(meaning, vocabulary.nouns).text == text
-    )
+    return {
+        row for row in sheet.standing_expressions if row.is_draft and (sheet.is_written or is_outdated(row))
+    }

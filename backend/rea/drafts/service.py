@@ -3,20 +3,24 @@
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from rea.annotations.schemas import ExpressionChange, RegionChange
+from rea.annotations import backlog, categories
+from rea.annotations.schemas import ExpressionChange, ImageChange, RegionChange
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import Edit, Presence, Region
+from rea.annotations.tables import Edit
+from rea.db.database import require
+from rea.db.trash import including_deleted
 from rea.drafts.proposal import DRAWN
-from rea.errors import Conflict
 from rea.images.tables import Drafting, Image
 from rea.jobs import service as jobs
 from rea.jobs.tables import JobKind
+from rea.language.vocabulary import Term
+from rea.language.windows import windows_of
+from rea.projects import service as projects
 from rea.projects.tables import Category, Project
-from rea.terms import Origin, Status
-from rea.text import counted
+from rea.terms import Status
 
 
 def start(session: Session, project_id: int) -> int:
@@ -38,18 +42,40 @@ def reopen(session: Session, project_id: int) -> bool:
 def following_changes(session: Session, project: Project) -> Generator[None]:
     """Brings the images up to date with whatever the block does to the locked project's categories."""
 
-    def state() -> tuple[set[int], object]:
-        targets = {category.id for category in project.categories if not category.is_landmark}
-        return targets, (project.box_kind, [category.term for category in project.categories])
+    def state() -> tuple[dict[int, Term], object]:
+        return {c.id: c.term for c in project.categories}, (project.box_kind, project.written_splits)
 
-    targets_before, before = state()
+    (before, settings), was_removed = (
+        state(),
+        {category.id for category in projects.removed(session, project)},
+    )
     yield
     session.flush()
-    targets_after, after = state()
-    if targets_after - targets_before:
-        session.execute(update(Image).where(Image.project_id == project.id).values(is_complete=False))
-    if after != before and reopen(session, project.id):
+    after, new_settings = state()
+    if (before, settings) == (after, new_settings):
+        return
+    with including_deleted(session):  # What is in the trash may be restored.
+        # This locks every image, so no edit is half way through while the regions change under it.
+        if not reopen(session, project.id):
+            return
         start(session, project.id)
+        images = Image.project_id == project.id
+        targets = [{key for key, term in terms.items() if not term.is_landmark} for terms in (before, after)]
+        if targets[1] - targets[0]:
+            session.execute(update(Image).where(images).values(is_complete=False))
+        is_restored = was_removed & after.keys()
+        for category_id in sorted((before.keys() - after.keys()) | is_restored):
+            categories.follow(session, require(session, Category, category_id))
+        # A category that is merely new bears on no sentence and no count.
+        if is_restored or settings != new_settings or not before.items() <= after.items():
+            backlog.add_all(session, project.id)
+
+
+def follow_splits(session: Session, project: Project) -> None:
+    """Call it when flights have changed their splits, since some splits get no drafts."""
+    if project.written_splits and reopen(session, project.id):
+        start(session, project.id)
+        backlog.add_all(session, project.id)
 
 
 def follow_edit(sheet: Sheet, edit: Edit) -> None:
@@ -60,18 +86,18 @@ def follow_edit(sheet: Sheet, edit: Edit) -> None:
             return False
         before, after = dict(change.before), dict(change.after)
         differing = {field for field in after if after[field] != before[field]}
-        is_rejection = isinstance(change, RegionChange) and Status.REJECTED in {
-            before.get("status"),
-            after.get("status"),
-        }
+        is_rejection = Status.REJECTED in {before.get("status"), after.get("status")}
         return differing <= {"status", "confirmed", "text"} and not is_rejection
 
-    session, project_id, arguments = sheet.session, sheet.image.project_id, {"image_id": sheet.image.id}
+    session, project_id = sheet.session, sheet.image.project_id
+    arguments: dict[str, object] = {"image_id": sheet.image.id}
     sentences = [change for change in edit.changes if isinstance(change, ExpressionChange)]
     is_typed = any((c.after or {}).get("text") != (c.before or {}).get("text") for c in sentences)
     has_moved = not all(map(is_plain, edit.changes))
     if has_moved:
-        jobs.enqueue(session, JobKind.DESCRIBE, project_id, arguments)
+        jobs.enqueue(
+            session, JobKind.DESCRIBE, project_id, arguments | {"windows": _windows_touched(sheet, edit)}
+        )
     if (is_typed or has_moved) and any(
         e.is_refereed and not e.checked_by for e in sheet.standing_expressions
     ):
@@ -83,18 +109,12 @@ def follow_edit(sheet: Sheet, edit: Edit) -> None:
         jobs.enqueue(session, JobKind.RANK, project_id, soon=False)
 
 
-def discard_category(session: Session, category: Category) -> None:
-    """Deletes its drafts and rejections, unless any region of it that stands is someone's work."""
-    regions = Region.category_id == category.id
-    is_work = (Region.presence == Presence.LIVE) & (Region.status != Status.REJECTED)
-    is_work &= Region.touched | (Region.origin != Origin.MODEL)
-    # Edits lock their image, so none can slip in between the count and the deletion.
-    session.execute(
-        select(Image.id).where(Image.project_id == category.project_id).with_for_update(key_share=True)
-    )
-    if count := session.scalar(select(func.count()).where(regions, is_work)):
-        raise Conflict(
-            f"People or imports have labelled {counted(count, 'region')} as {category.name}. "
-            "Relabel or reject them first."
-        )
-    session.execute(delete(Region).where(regions))
+def _windows_touched(sheet: Sheet, edit: Edit) -> list[int] | None:
+    """By their places in `windows_of`. None for the whole image."""
+    windows, boxes = windows_of(sheet.image.width, sheet.image.height), []
+    for change in edit.changes:
+        if isinstance(change, ImageChange):
+            return None
+        ids = [change.id] if isinstance(change, RegionChange) else sheet.expressions[change.id].target_ids
+        boxes += [sheet.regions[key].box for key in ids if key in sheet.regions]
+    return [i for i, window in enumerate(windows) if any(map(window.holds, boxes))] if windows else None

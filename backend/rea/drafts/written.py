@@ -8,13 +8,13 @@ from rea.annotations.doubts import Doubter
 from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import BlindReading, Expression, Presence, Region, Source
+from rea.drafts.writing import SMALLEST
 from rea.language.claims import read_claim
 from rea.language.compose import PAIRS_PER_IMAGE
+from rea.language.windows import window_around
 from rea.language.wording import find_target
 from rea.terms import Origin, Status
 from rea.text import digest
-
-_SMALLEST = 14  # Pixels. Of a smaller object there is nothing to say but where it is.
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,8 @@ class Author:
 
 def to_describe(sheet: Sheet, author: Author) -> dict[UUID, str | None]:
     """Drafts' targets, with their composed words; then, up to the dozen, regions that have no sentence."""
+    if sheet.is_written:
+        return {}
     chosen = {key: _facts(draft) for key, draft in _drafts_by_target(sheet).items()}
     spoken_of = {*row.target_ids for row in sheet.expressions.values() if len(row.target_ids) == 1}
     left = [
@@ -37,7 +39,7 @@ def to_describe(sheet: Sheet, author: Author) -> dict[UUID, str | None]:
         if region.id not in spoken_of
         and region.category_id in sheet.vocabulary.targets
         and not region.is_ignore
-        and region.box.size >= _SMALLEST
+        and region.box.size >= SMALLEST
     ]
     left.sort(key=lambda region: (-region.box.size * (region.score or 1) ** 4, region.box.bounds))
     room = PAIRS_PER_IMAGE - sum(row.presence == Presence.LIVE for row in sheet.expressions.values())
@@ -95,6 +97,7 @@ def store(sheet: Sheet, seen: Sheet, author: Author, texts: Mapping[UUID, str | 
             prompt_version=author.prompt_version,
             text=text,
             target_ids=[target_id],
+            window=old.window if old else window_around([target.box], sheet.image.width, sheet.image.height),
             source=Source(text, span, facts=wanted[target_id]),
         )
         new.reading = reading_of(seen, new, author.model, [target_id])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from uuid import UUID
 
+from rea.geometry.box import Box
 from rea.language.meaning import Meaning
 from rea.language.reading import Reading
 
@@ -13,6 +14,7 @@ class Fault(StrEnum):
     """In order of gravity."""
 
     LOST_TARGET = auto()
+    OUTSIDE = auto()
     MISCOUNT = auto()
     LANDMARK = auto()
     UNTRUE = auto()
@@ -33,6 +35,7 @@ class Fault(StrEnum):
 class Objection:
     fault: Fault
     region_id: UUID | None = None
+    boxes: tuple[Box, ...] = ()  # Of rivals that have no region.
 
     @property
     def key(self) -> str:
@@ -53,10 +56,8 @@ def objections(reading: Reading, meaning: Meaning, target_ids: Collection[UUID])
             found.append(Objection(Fault.LOST_TARGET, target_id))
         elif not truth.sure[index]:
             found.append(Objection(Fault.UNCLEAR if truth.possible[index] else Fault.UNTRUE, target_id))
-    others = dict.fromkeys(thing.id for thing in reading.those(truth.possible))
-    found += [
-        Objection(Fault.RIVAL if other else Fault.UNBOXED_RIVAL, other)
-        for other in others
-        if other not in target_ids
-    ]
+    others = [thing for thing in reading.those(truth.possible) if thing.id not in target_ids]
+    found += [Objection(Fault.RIVAL, other.id) for other in others if other.id]
+    if unboxed := tuple(other.box for other in others if not other.id):
+        found.append(Objection(Fault.UNBOXED_RIVAL, boxes=unboxed))
     return found

@@ -12,7 +12,7 @@ from rea.language.meaning import Colour
 from rea.language.nouns import Noun, look_alike, noun_of, suggest_labels
 from rea.language.scene import Colours, Grade
 from rea.language.vocabulary import Term, Vocabulary
-from rea.language.wording import Span
+from rea.language.wording import NUMBERS, Span
 
 # Each colour word, and the measured colours that it can stand for.
 COLOUR_WORDS: Mapping[str, frozenset[Colour]] = frozendict(
@@ -34,6 +34,7 @@ _AFTER_NOUN = re.compile(
 )
 _ADJECTIVES = frozenset({"red", "parked", "moving", "nearest", "closest"})  # These may come before it too.
 _COLLECTIVES = frozenset({"group", "pair", "row", "line", "cluster", "couple", "one"})
+_COUNTS = frozendict({word: count for count, word in NUMBERS.items()} | {"pair": 2, "both": 2})
 _CLOTHES = re.compile(r" (?:dressed in|wearing|in) (\w+)(?= clothes|$|,| (?:on|in|at|near\w*|just|next) )")
 
 
@@ -48,6 +49,19 @@ class Claim:
     @property
     def colour(self) -> str | None:
         return self.text[slice(*self.colour_span)].lower() if self.colour_span else None
+
+    @property
+    def count(self) -> int | None:
+        """How many objects it speaks of, where it says."""
+        opening = self.text[: self.noun_span[0]].casefold().split()
+        said = [count for word, count in _COUNTS.items() if word in opening]
+        return said[0] if self.is_plural and len(said) == 1 and " and " not in self.text else None
+
+    @property
+    def is_all(self) -> bool:
+        """Whether the sentence is nothing but this noun and colour."""
+        rest = self._with(self.noun_span, "?").casefold().strip(" .").split()
+        return {*rest} <= {"?", "the", "a", "an", "all", self.colour}
 
     def fits(self, term: Term) -> bool:
         """People may call a car a van, unless the project tells the two apart."""

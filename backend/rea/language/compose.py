@@ -8,7 +8,7 @@ from uuid import UUID
 
 from rea.language import strain
 from rea.language.meaning import Meaning
-from rea.language.scene import Scene
+from rea.language.scene import Scene, Thing
 from rea.language.search import Candidate, search
 from rea.language.vocabulary import Vocabulary
 from rea.language.wording import Wording, word
@@ -26,8 +26,13 @@ class Draft:
     risk: float  # That it also fits an object that has no box.
 
 
-def compose(
-    scene: Scene,
+def compose(scene: Scene, vocabulary: Vocabulary) -> list[Draft]:
+    """The sentences for a scene that has none yet."""
+    return choose(search(scene, vocabulary.nouns), vocabulary)
+
+
+def choose(
+    candidates: Sequence[Candidate],
     vocabulary: Vocabulary,
     *,
     taken: Sequence[Collection[UUID]] = (),
@@ -40,7 +45,7 @@ def compose(
     """
     done = [frozenset(targets) for targets in taken]
     best: dict[Hashable, tuple[float, Candidate]] = {}
-    for candidate in search(scene, vocabulary.nouns):
+    for candidate in candidates:
         is_plain = candidate.strain <= strain.MOST or candidate.target_ids[0] in wanted
         if is_plain and candidate.meaning.category_id in vocabulary.targets:
             cost = candidate.cost + _difficulty(candidate)
@@ -85,17 +90,29 @@ def compose(
     return drafts
 
 
-def reword(scene: Scene, vocabulary: Vocabulary, wanted: Collection[frozenset[UUID]]) -> list[Draft]:
-    """The best sentence for each of these sets of targets that has one."""
-    found = sorted(search(scene, vocabulary.nouns), key=lambda candidate: -candidate.cost)
-    best = {targets: one for one in found if (targets := frozenset(one.target_ids)) in wanted}
+def wordings(
+    candidates: Sequence[Candidate], vocabulary: Vocabulary, target_ids: Collection[UUID]
+) -> list[Draft]:
+    """Ways to pick out exactly these targets, the best first. No two lean on the same kinds of fact."""
+    wanted, best = {*target_ids}, dict[Hashable, Candidate]()
+    found = [c for c in candidates if len(c.targets) == len(wanted) and {*c.target_ids} == wanted]
+    for candidate in sorted(found, key=lambda one: one.cost):
+        meaning = candidate.meaning
+        if meaning.category_id in vocabulary.targets:
+            best.setdefault(_traits(candidate), candidate)
     return [_draft(candidate, vocabulary) for candidate in best.values()]
 
 
+def drafted(meaning: Meaning, targets: Sequence[Thing], vocabulary: Vocabulary, risk: float = 0) -> Draft:
+    """The same meaning of the same targets always gets the same words."""
+    if targets:
+        meaning = replace(meaning, variety=round(targets[0].box.cx + targets[0].box.area))
+    target_ids = [target.id for target in targets if target.id]
+    return Draft(target_ids, meaning, word(meaning, vocabulary.nouns), round(risk, 3))
+
+
 def _draft(candidate: Candidate, vocabulary: Vocabulary) -> Draft:
-    box = candidate.targets[0].box
-    meaning = replace(candidate.meaning, variety=round(box.cx + box.area))
-    return Draft(candidate.target_ids, meaning, word(meaning, vocabulary.nouns), round(candidate.risk, 3))
+    return drafted(candidate.meaning, candidate.targets, vocabulary, candidate.risk)
 
 
 def _is_another_route(first: Candidate, other: Candidate) -> bool:

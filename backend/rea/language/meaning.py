@@ -9,6 +9,7 @@ from uuid import UUID
 from pydantic import Field
 
 from rea.geometry.box import Bounds
+from rea.language.attributes import Quality
 
 
 class Colour(StrEnum):
@@ -82,6 +83,14 @@ class Beside:
 
 
 @dataclass(frozen=True, slots=True)
+class Within:
+    """Standing on a landmark that is a piece of ground, such as a crosswalk."""
+
+    landmark: Landmark
+    kind: Literal["within"] = "within"
+
+
+@dataclass(frozen=True, slots=True)
 class InGroup:
     """One of exactly `size` objects of its category that stand close together, apart from the others."""
 
@@ -117,7 +126,7 @@ class BySize:
     kind: Literal["by_size"] = "by_size"
 
 
-type Place = InZone | Beside | InGroup
+type Place = InZone | Beside | Within | InGroup
 type Order = Furthest | NearestPoint | NearestLandmark | BySize
 
 
@@ -129,7 +138,8 @@ def rank_of(order: Order | None) -> int:
 class Meaning:
     """The `count` objects in `window` of which every stated fact is true.
 
-    `order` comes last: it picks one object among those that the other facts leave.
+    `order` comes last: it picks one object among those that the other facts leave. A count of 0 says that
+    there is no such object.
     """
 
     window: Bounds
@@ -140,21 +150,32 @@ class Meaning:
     order: Annotated[Order, Field(discriminator="kind")] | None = None
     count: int = 1
     variety: int = 0  # Seeds the choice among equivalent phrases. It has no bearing on the truth.
+    quality: Quality | None = None
 
     @property
     def landmarks(self) -> list[Landmark]:
         return [
-            fact.landmark for fact in (self.place, self.order) if isinstance(fact, Beside | NearestLandmark)
+            fact.landmark
+            for fact in (self.place, self.order)
+            if isinstance(fact, Beside | Within | NearestLandmark)
         ]
 
-    def repointed(self, keeper_of: Callable[[UUID], UUID]) -> Meaning:
-        """The same meaning, after landmarks have been merged into other regions."""
+    def repointed(
+        self, keeper_of: Callable[[UUID], UUID], category_of: Callable[[int], int] = int
+    ) -> Meaning:
+        """The same meaning, after its landmarks and categories have been merged into others."""
 
         def moved[Fact](fact: Fact) -> Fact:
-            if isinstance(fact, Beside | NearestLandmark):
+            if isinstance(fact, Beside | Within | NearestLandmark):
+                mark = fact.landmark
                 return replace(
-                    fact, landmark=replace(fact.landmark, region_id=keeper_of(fact.landmark.region_id))
+                    fact,
+                    landmark=Landmark(
+                        keeper_of(mark.region_id), mark.meaning.repointed(keeper_of, category_of)
+                    ),
                 )
             return fact
 
-        return replace(self, place=moved(self.place), order=moved(self.order))
+        return replace(
+            self, category_id=category_of(self.category_id), place=moved(self.place), order=moved(self.order)
+        )

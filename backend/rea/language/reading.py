@@ -6,7 +6,7 @@ a point but a small rectangle, and a fact holds only if it holds all over that r
 
 from dataclasses import dataclass
 from functools import cache
-from math import hypot, inf
+from math import cos, hypot, inf, radians, sin
 from uuid import UUID
 
 import numpy as np
@@ -16,6 +16,7 @@ lazy from scipy.sparse.csgraph import connected_components
 
 from rea.geometry.box import Bounds
 from rea.geometry.overlap import Floats, bounds_of, touching
+from rea.language.attributes import Quality
 from rea.language.meaning import (
     Beside,
     BySize,
@@ -31,6 +32,7 @@ from rea.language.meaning import (
     Order,
     Place,
     Side,
+    Within,
     Zone,
     rank_of,
 )
@@ -127,8 +129,9 @@ class Reading:
         self.category = cache(self._category)
         self.colour = cache(self._colour)
         self.ground = cache(self._ground)
+        self.quality = cache(self._quality)
         self.span = cache(self._span)
-        self._zone = cache(self._in_zone)
+        self.zone = cache(self._in_zone)
         self._near = cache(self._beside)
         self._towards = cache(self._on_side)
         self._groups = cache(self._group_sizes)
@@ -136,6 +139,8 @@ class Reading:
     def select(self, meaning: Meaning) -> Truth:
         """Which things the meaning is true of. Its landmarks must be in the scene."""
         truth = self.category(meaning.category_id)
+        if meaning.quality:
+            truth &= self.quality(meaning.quality)
         if meaning.colour:
             truth &= self.colour(meaning.colour)
         if meaning.ground:
@@ -150,13 +155,15 @@ class Reading:
     def place(self, place: Place, category_id: int) -> Truth:
         match place:
             case InZone(zone):
-                return self._zone(zone)
+                return self.zone(zone)
             case Beside(landmark, side):
                 return self._near(self.index_of[landmark.region_id], side)
+            case Within(landmark):
+                return self._within(self.index_of[landmark.region_id])
             case InGroup(size, zone):
                 least, most = self._groups(category_id)
                 truth = Truth((least == size) & (most == size), (least <= size) & (most >= size))
-                return truth & self._zone(zone) if zone else truth
+                return truth & self.zone(zone) if zone else truth
 
     def ordered(self, among: Truth, order: Order) -> Truth:
         if isinstance(order, NearestLandmark):
@@ -187,6 +194,13 @@ class Reading:
         grades = np.array([thing.colours.get(colour, Grade.UNSURE) for thing in self.things])
         return Truth(grades >= self._least_grade, grades > -self._least_grade)
 
+    def _quality(self, quality: Quality) -> Truth:
+        values = [thing.qualities.get(quality) for thing in self.things]
+        return Truth(
+            np.array([value is True for value in values], dtype=bool),
+            np.array([value is not False for value in values], dtype=bool),
+        )
+
     def _ground(self, ground: Ground) -> Truth:
         same, other = np.zeros((2, len(self.things)), dtype=bool)
         for patch in self.scene.patches:
@@ -197,20 +211,36 @@ class Reading:
                 other |= inside
         return Truth(same & ~other, same | ~other | self._is_area)
 
-    def _in_zone(self, zone: Zone) -> Truth:
+    def _in_zone(self, zone: Zone, margin: float = 0) -> Truth:
+        """`margin` is how much further, as a share of the window, the zone might be taken to reach."""
         low, high = (self._low - self.origin) / self.extent, (self._high - self.origin) / self.extent
         inner, outer = np.array(_ZONES[zone]).transpose(1, 2, 0)  # Each (from and to, x and y)
         return Truth(
             ((low >= inner[0]) & (high <= inner[1])).all(axis=1),
-            ((high >= outer[0]) & (low <= outer[1])).all(axis=1),
+            ((high >= outer[0] - margin) & (low <= outer[1] + margin)).all(axis=1),
         )
 
     def _beside(self, index: int, side: Side | None) -> Truth:
         """Near is measured in the two objects' own sizes, so it holds at any distance from the camera."""
         unit = (np.where(self._is_area, self.size[index], self.size) + self.size[index]) / 2
+        # A car that is half a building's width away from the building is not next to it.
+        sure_unit = np.minimum(unit, 1.5 * self.size) if self.things[index].is_landmark else unit
         gap = self._gap(index)
         return self._towards(index, side) & Truth(
-            gap <= 1.2 * unit / self._slack, gap <= 2.5 * unit * self._slack
+            gap <= 1.2 * sure_unit / self._slack, gap <= 2.5 * unit * self._slack
+        )
+
+    def _within(self, index: int) -> Truth:
+        """Surely so with its middle well inside the landmark's box, and possibly so if it all but touches."""
+        box = self.things[index].box
+        c, s = cos(radians(box.angle)), sin(radians(box.angle))
+        offset = np.abs((self.centre - (box.cx, box.cy)) @ [[c, -s], [s, c]])  # Along the box's own sides.
+        half, is_other = np.array([box.w, box.h]) / 2, np.arange(len(self.things)) != index
+        reach = (self._sides / 2) @ np.abs([[c, s], [s, c]])
+        is_inside = (offset + 0.4 * self._slack * reach <= 0.9 * half).all(axis=1)
+        return Truth(
+            is_other & is_inside & (self.size < box.size / 1.5),
+            is_other & (offset <= half + 1.2 * self._slack * reach).all(axis=1),
         )
 
     def _on_side(self, index: int, side: Side | None) -> Truth:

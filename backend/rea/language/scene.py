@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from rea.geometry.box import Bounds, Box
+from rea.language.attributes import Quality
 from rea.language.meaning import Colour, Ground
 
 
@@ -34,6 +35,8 @@ class Thing:
     colours: Colours = frozendict()
     is_area: bool = False  # An ignore region: anything may be anywhere inside it.
     score: float = 1  # How likely it is that the box and category are right.
+    qualities: Mapping[Quality, bool] = frozendict()  # One that is left out is unsure.
+    is_landmark: bool = False  # Scenery that a person has boxed, so that sentences can name it.
 
 
 RIVAL_SCORE = 0.5  # From here up a weak detection is a rival; below, it is only faint.

@@ -27,17 +27,18 @@ from rea.language.meaning import (
     Order,
     Place,
     Side,
+    Within,
     Zone,
     rank_of,
 )
 from rea.language.nouns import Noun
 from rea.language.reading import AXES, POINTS, Mask, Reading, Truth
 from rea.language.scene import Scene, Thing
-from rea.language.wording import colours_for, takes_ground, takes_size
+from rea.language.wording import colours_for, is_underfoot, takes_ground, takes_size
 
-_MOST_TARGETS = 5
+MOST_TARGETS = 5
 _MOST_LANDMARKS = 16
-_MOST_RISK = 0.48  # In unboxed objects that the sentence would also fit, as `unseen` counts them.
+MOST_RISK = 0.48  # In unboxed objects that the sentence would also fit, as `unseen` counts them.
 # Other ways for a sentence about unjudged boxes to fail, on the same scale.
 _WRONG_LANDMARK, _MISCOUNTED, _MISCOLOURED = 1.5, 0.2, 0.05
 
@@ -49,9 +50,10 @@ _EXTREMES_WITHIN: Mapping[Zone, Sequence[Side]] = frozendict(
 
 # What a fact adds to a sentence's cost. People name colour and scenery even where they need not,
 # so those are a gain; they count and compare only when nothing else will do.
-_COLOUR, _GROUND = -1.0, -0.7
+_COLOUR, _GROUND, _QUALITY = -1.0, -0.7, -1.2
 _COSTS: Mapping[type, float] = frozendict(
     {
+        Within: -1.6,
         Beside: -1.2,
         InZone: -0.3,
         InGroup: -0.3,
@@ -83,6 +85,7 @@ class Candidate:
         return (
             _COLOUR * bool(meaning.colour)
             + _GROUND * bool(meaning.ground)
+            + _QUALITY * bool(meaning.quality)
             + sum(_COSTS[type(fact)] for fact in (meaning.place, meaning.order) if fact)
             + _PER_RANK * (rank_of(meaning.order) - 1)
             + sum(
@@ -107,17 +110,19 @@ class _Burden:
 _NONE = _Burden()
 
 
-def search(scene: Scene, nouns: Mapping[int, Noun]) -> list[Candidate]:
+def search(
+    scene: Scene, nouns: Mapping[int, Noun], *, most_targets: int = MOST_TARGETS, most_risk: float = MOST_RISK
+) -> list[Candidate]:
     """Every clear way that we have to pick something out of the scene."""
     if not any(thing.category_id for thing in scene.things):
         return []
-    searcher = _Searcher(scene, nouns)
+    searcher = _Searcher(scene, nouns, most_targets, most_risk)
     plain = [*searcher.without_landmarks(look) for look in searcher.looks]
-    landmarks = _choose_landmarks(plain)
+    landmarks = choose_landmarks(plain)
     return plain + [*searcher.with_landmarks(look, landmarks) for look in searcher.looks]
 
 
-def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, _Burden]:
+def choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, _Burden]:
     """Large, sure objects that are quickly found."""
 
     def length(candidate: Candidate) -> float:
@@ -142,7 +147,12 @@ def _choose_landmarks(candidates: Iterable[Candidate]) -> Mapping[Landmark, _Bur
                 )
             ):
                 best.setdefault(candidate.target_ids[0], candidate)
-    ranked = sorted(best.values(), key=lambda found: length(found) - np.log(found.targets[0].box.size))
+    ranked = sorted(
+        best.values(),
+        key=lambda found: (
+            length(found) - np.log(found.targets[0].box.size) - 3 * found.targets[0].is_landmark
+        ),
+    )
     return {
         Landmark(found.target_ids[0], found.meaning): _Burden(
             found.risk + _WRONG_LANDMARK * (1.03 - found.targets[0].score), found.strain + 0.2
@@ -161,8 +171,9 @@ class _Look:
 
 
 class _Searcher:
-    def __init__(self, scene: Scene, nouns: Mapping[int, Noun]) -> None:
+    def __init__(self, scene: Scene, nouns: Mapping[int, Noun], most_targets: int, most_risk: float) -> None:
         self._scene, self._nouns = scene, nouns
+        self._most_targets, self._most_risk = most_targets, most_risk
         self._reading = Reading(unseen.with_probes(scene), scene.bounds, wary=True)
         self._twins = unseen.hidden_twins(scene, [key for key, noun in nouns.items() if noun.is_person])
         self._to_see = strain.to_see(scene)
@@ -172,10 +183,15 @@ class _Searcher:
     def _looks(self, category_id: int) -> Iterator[_Look]:
         reading, missed = self._reading, unseen.expected(self._scene, category_id)
         noun = self._nouns[category_id]
-        for colour, ground in product(
-            (None, *colours_for(noun)), (None, *(Ground if takes_ground(noun) else ()))
+        kin = [thing for thing in self._scene.things if thing.category_id == category_id]
+        qualities = dict.fromkeys(q for thing in kin for q, is_true in thing.qualities.items() if is_true)
+        is_ground = kin[0].is_landmark and is_underfoot(noun)
+        colours = None, *(() if is_ground else colours_for(noun))
+        grounds = Ground if takes_ground(noun) and not is_ground else ()
+        for colour, (ground, quality) in product(
+            colours, [(None, None), *product(grounds, [None]), *product([None], qualities)]
         ):
-            meaning = Meaning(self._scene.bounds, category_id, colour, ground)
+            meaning = Meaning(self._scene.bounds, category_id, colour, ground, quality=quality)
             truth = reading.select(meaning)
             if truth.sure.any():
                 yield _Look(meaning, truth, missed * unseen.colour_share(self._scene, colour))
@@ -195,7 +211,7 @@ class _Searcher:
             yield from self._ordered(placed, [Furthest(side) for side in _EXTREMES_WITHIN.get(zone, ())])
 
         if look.meaning.ground is None:
-            for size in range(2, _MOST_TARGETS + 1):
+            for size in range(2, MOST_TARGETS + 1):
                 yield from self._in_group(look, size)
 
     def with_landmarks(self, look: _Look, landmarks: Mapping[Landmark, _Burden]) -> Iterator[Candidate]:
@@ -206,6 +222,12 @@ class _Searcher:
                 if not other.order:
                     continue
                 burden = burden.plus(strain=0.6)
+            is_scenery = self._scene.things[self._reading.index_of[landmark.region_id]].is_landmark
+            may_stand_on = (
+                is_scenery and is_underfoot(self._nouns[other.category_id]) and not look.meaning.ground
+            )
+            if may_stand_on and (placed := self._placed(look, Within(landmark))):
+                yield from self._as_it_stands(placed, burden)
             for side in (None, *Side):
                 if placed := self._placed(look, Beside(landmark, side)):
                     yield from self._as_it_stands(placed, burden)
@@ -242,7 +264,7 @@ class _Searcher:
 
     def _as_it_stands(self, look: _Look, burden: _Burden = _NONE) -> Iterator[Candidate]:
         count = int(np.count_nonzero(look.truth.possible))
-        if count <= _MOST_TARGETS and count == np.count_nonzero(look.truth.sure):
+        if count <= self._most_targets and count == np.count_nonzero(look.truth.sure):
             yield from self._found(
                 replace(look.meaning, count=count), look.truth, burden.plus(look.unseen.sum())
             )
@@ -296,6 +318,6 @@ class _Searcher:
             risk += _MISCOLOURED * bool(meaning.colour)
             risk += _MISCOUNTED * (rank_of(meaning.order) - 1)
             risk += self._twins[targets].sum()
-        if risk <= _MOST_RISK:
+        if risk <= self._most_risk:
             effort = burden.strain + self._to_see[targets].max()
             yield Candidate(meaning, self._reading.those(truth.sure), float(risk), float(effort))

@@ -30,7 +30,8 @@ def to_see(scene: Scene) -> Floats:  # (things,)
     covered = np.bincount(i, shared_areas(bounds[i], bounds[j]) * is_over, len(bounds)) / sides.prod(axis=1)
     is_cut = ((bounds[:, :2] < 2) | (bounds[:, 2:] > (scene.width - 2, scene.height - 2))).any(axis=1)
     smallness = np.array([_smallness(thing.box, scene) for thing in scene.things])
-    return np.asarray(smallness + 1.2 * covered.clip(max=1) + 0.6 * is_cut)
+    is_whole_anyway = np.array([thing.is_landmark for thing in scene.things], dtype=bool)  # A road, say.
+    return np.asarray(smallness + (1.2 * covered.clip(max=1) + 0.6 * is_cut) * ~is_whole_anyway)
 
 
 def to_compare(lead: float, rivals: int) -> float:

@@ -42,6 +42,9 @@ def with_probes(scene: Scene) -> Scene:
 def expected(scene: Scene, category_id: int) -> Floats:
     """The number of missed objects to expect at each thing of `with_probes(scene)`."""
     found = [thing for thing in scene.things if not thing.is_area]
+    if any(thing.is_landmark and thing.category_id == category_id for thing in found):
+        # Scenery is large and plain to see, and whoever boxes one crosswalk is asked to box the others.
+        return np.zeros(len(scene.things) + len(scene.faint) + _CELLS**2)
     is_kin = np.array([category_id == thing.category_id or category_id in thing.resembles for thing in found])
     x, y, size = np.array([(thing.box.cx, thing.box.cy, thing.box.size) for thing in found]).T
     weight = np.where(is_kin, _KIN, _OTHER) * (_HARD_SIZE / size).clip(max=2)

@@ -1,12 +1,16 @@
 """Nobody takes in an orthomosaic at once, so a sentence about one holds within a window of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from math import ceil, floor
 
+import numpy as np
+
 from rea.geometry.box import Bounds, Box
+from rea.geometry.overlap import Floats, bounds_of
+from rea.language.scene import Patch, Scene, Thing
 
 LARGEST_FRAME = 8192  # Pixels a side. Cameras' frames are no larger, and are described whole.
 SIDE = 2048
@@ -24,6 +28,10 @@ class Window:
     @property
     def bounds(self) -> Bounds:
         return self.left, self.top, self.right, self.bottom
+
+    @property
+    def box(self) -> Box:
+        return Box.from_bounds(*self.bounds)
 
     def holds(self, box: Box) -> bool:
         """By its centre, so that of windows side by side only one does."""
@@ -56,6 +64,49 @@ def window_around(boxes: Sequence[Box], width: int, height: int) -> Window | Non
         min(ceil(max(rights)), width),
         min(ceil(max(bottoms)), height),
     )
+
+
+class Cropper:
+    """Gives a scene as it looks in any window, with coordinates from the window's corner."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._things, self._faint = (bounds_of([t.box for t in some]) for some in (scene.things, scene.faint))
+
+    def __call__(self, window: Bounds) -> Scene:
+        scene = self._scene
+        if window == scene.bounds:
+            return scene
+        left, top, right, bottom = window
+        return replace(
+            scene,
+            width=round(right - left),
+            height=round(bottom - top),
+            things=self._seen(scene.things, self._things, window),
+            faint=self._seen(scene.faint, self._faint, window),
+            patches=[
+                Patch((x0 - left, y0 - top, x1 - left, y1 - top), patch.ground)
+                for patch in scene.patches
+                for x0, y0, x1, y1 in [patch.bounds]
+                if x1 > left and y1 > top and x0 < right and y0 < bottom
+            ],
+        )
+
+    def _seen(self, things: Sequence[Thing], bounds: Floats, window: Bounds) -> list[Thing]:
+        """What the window cuts in two is a rival, but too little of it may show for a target."""
+        shown = bounds.clip(0, self._scene.bounds[2:] * 2)
+        touches = ((shown[:, 2:] > window[:2]) & (shown[:, :2] < window[2:])).all(axis=1)
+        is_whole = ((shown[:, :2] >= window[:2]) & (shown[:, 2:] <= window[2:])).all(axis=1)
+        seen = []
+        for index in np.flatnonzero(touches).tolist():
+            thing = things[index]
+            thing = replace(
+                thing, box=replace(thing.box, cx=thing.box.cx - window[0], cy=thing.box.cy - window[1])
+            )
+            if thing.category_id and not is_whole[index]:
+                thing = replace(thing, category_id=None, resembles=thing.resembles | {thing.category_id})
+            seen.append(thing)
+        return seen
 
 
 def _cut_at(position: float, length: int) -> tuple[int, int]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
 
+from rea.language.attributes import Placement, Quality
 from rea.language.meaning import (
     Beside,
     BySize,
@@ -17,13 +18,14 @@ from rea.language.meaning import (
     NearestLandmark,
     NearestPoint,
     Side,
+    Within,
     Zone,
 )
-from rea.language.nouns import Noun
+from rea.language.nouns import Noun, noun_of
 
 type Span = tuple[int, int]  # Characters, the end left out.
 
-_NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
+NUMBERS = frozendict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2))
 _SIZE_WORDS = frozenset({"small", "large", "big", "long", "little", "heavy", "other"})
 # The road, its markings and a rider fill much of these objects' boxes.
 _OPENWORK = frozenset({"two-wheeler", "bicycle", "bike", "motorcycle", "motorbike", "scooter", "moped"})
@@ -31,6 +33,15 @@ _OWN_GROUND = frozenset(
     {"ship", "boat", "vessel", "harbor", "harbour", "pier", "bridge", "road", "roundabout", "crosswalk"}
     | {"court", "field", "pitch", "diamond", "pool", "building", "airport"}
 )
+# Landmarks that are pieces of ground, and how one stands on each.
+_UNDERFOOT = {
+    **dict.fromkeys(("crosswalk", "crossing", "road", "street", "bridge", "overpass", "roundabout"), "on"),
+    **dict.fromkeys(("sidewalk", "pavement", "path", "lawn", "court", "pitch", "track", "beach"), "on"),
+    **dict.fromkeys(("runway", "taxiway", "apron", "helipad", "pier", "dock", "quay", "island"), "on"),
+    **dict.fromkeys(("park", "lot", "lane", "bay", "square", "plaza", "yard", "courtyard", "field"), "in"),
+    **dict.fromkeys(("intersection", "junction", "area", "zone", "playground", "marina"), "in"),
+    **dict.fromkeys(("pool", "pond", "lake", "river", "harbor", "harbour"), "in"),
+}
 _PICTURE = ("image", "picture", "frame", "scene")
 _ZONES = {
     Zone.LEFT: ("on the left side of the {}", "in the left half of the {}"),
@@ -97,6 +108,11 @@ def word(meaning: Meaning, nouns: Mapping[int, Noun]) -> Wording:
     return Wording(f"the {head}{rest}", (len("the "), len(f"the {head}")))
 
 
+def named(noun: Noun, quality: Quality) -> str:
+    """`parked car`, `SUV` or `car with a trailer`."""
+    return word(Meaning((0, 0, 0, 0), 0, quality=quality), {0: noun}).text.removeprefix("the ")
+
+
 def find_target(text: str, noun: Noun) -> Span | None:
     """Where a person's sentence first names this kind of object, if it does."""
     forms = "|".join(re.escape(form) for form in (noun.plural, noun.singular, noun.head))
@@ -113,28 +129,36 @@ class _Speaker:
         """The words after `the` up to the noun, and all that follows them."""
         noun = self.nouns[meaning.category_id]
         before, after = self._order(meaning, brief=brief)
-        words = (noun.singular if meaning.count == 1 else noun.plural).split()
-        clauses = []
+        quality, clauses = meaning.quality, []
+        name = noun_of(quality.value) if quality and quality.placement is Placement.INSTEAD else noun
+        words = (name.singular if meaning.count <= 1 else name.plural).split()
         if meaning.colour and noun.is_person:
             clothes = "dark clothes" if meaning.colour is Colour.DARK else meaning.colour
             clauses.append(f"{self.random.choice(('in', 'wearing', 'dressed in'))} {clothes}")
         elif meaning.colour:
             # English puts size before colour: the small white vehicle.
             words.insert(int(words[0] in _SIZE_WORDS and len(words) > 1), meaning.colour)
+        if quality and quality.placement is Placement.BEFORE:
+            words.insert(0, quality.value)
+        elif quality and quality.placement is Placement.AFTER:
+            clauses.append(quality.value)
         if meaning.ground:
             clauses.append(self.random.choice(_GROUNDS[meaning.ground]))
         if meaning.count > 1:
-            stutters = noun.plural.startswith("two-") and meaning.count == 2
-            before = "pair of" if stutters else _NUMBERS[meaning.count]
+            stutters = name.plural.startswith("two-") and meaning.count == 2
+            before = "pair of" if stutters else NUMBERS.get(meaning.count, "")
 
         match meaning.place:
             case InZone(zone):
                 clauses.append(self._zone(zone, brief=brief or bool(after)))
             case Beside(landmark, side):
                 after = f"{self.random.choice(_BESIDE[side])} {self._landmark(landmark.meaning)}"
+            case Within(landmark):
+                preposition = _UNDERFOOT.get(self.nouns[landmark.meaning.category_id].head, "on")
+                after = f"{preposition} {self._landmark(landmark.meaning)}"
             case InGroup(size, zone):
                 if meaning.count == 1:
-                    clauses.append(f"in the group of {_NUMBERS[size]}")
+                    clauses.append(f"in the group of {NUMBERS[size]}")
                 else:
                     before = "pair of" if size == 2 else f"group of {before}"
                 if zone:
@@ -144,6 +168,7 @@ class _Speaker:
         if after:
             # After "in the car park", a bare "nearest the bus" would be said of the car park.
             has_place = meaning.ground or isinstance(meaning.place, InZone | InGroup)
+            has_place = has_place or (quality is not None and quality.placement is Placement.AFTER)
             rest += f", {after}" if has_place else f" {after}"
         return " ".join(filter(None, [before, *words])), rest
 
@@ -205,6 +230,10 @@ def colours_for(noun: Noun) -> list[Colour]:
 def takes_ground(noun: Noun) -> bool:
     """False where it would say nothing, as in `the ship on the water`, or nonsense."""
     return noun.head not in _OWN_GROUND
+
+
+def is_underfoot(noun: Noun) -> bool:
+    return noun.head in _UNDERFOOT
 
 
 def takes_size(noun: Noun) -> bool:

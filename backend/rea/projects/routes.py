@@ -1,3 +1,6 @@
+from collections.abc import Generator
+from contextlib import contextmanager
+
 from fastapi import APIRouter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -5,7 +8,7 @@ from sqlalchemy.orm import Session
 from rea.accounts.tables import User
 from rea.api.dependencies import CurrentUser, Db
 from rea.api.errors import problems
-from rea.db.database import require
+from rea.db.database import Database, require
 from rea.drafts import service as drafts
 from rea.errors import Conflict, NotFound
 from rea.images import service as images
@@ -13,13 +16,14 @@ from rea.projects import service
 from rea.projects.schemas import (
     AERIAL_CATEGORIES,
     CategoryCreate,
+    CategoryMerge,
     CategoryRead,
     CategoryUpdate,
     ProjectCreate,
     ProjectRead,
     ProjectUpdate,
 )
-from rea.projects.tables import Category, Project
+from rea.projects.tables import Project
 from rea.team import members
 from rea.terms import Id
 
@@ -74,31 +78,46 @@ def update_project(project_id: Id, changes: ProjectUpdate, db: Db, user: Current
 
 @router.post("/projects/{project_id}/categories", status_code=201)
 def add_category(project_id: Id, form: CategoryCreate, db: Db) -> CategoryRead:
-    """Reopens every complete image, and drafts the new category on all images."""
+    """Reopens every complete image, and drafts the new category on all. A removed one is restored by name."""
+    with _changing(db, project_id) as (session, project):
+        return CategoryRead.model_validate(service.add_category(session, project, form.name))
+
+
+@router.patch("/projects/{project_id}/categories/{category_id}")
+def update_category(project_id: Id, category_id: Id, changes: CategoryUpdate, db: Db) -> CategoryRead:
+    """Untouched drafts follow. Text that a person has judged stays as it is."""
+    with _changing(db, project_id) as (session, project):
+        category = service.category_of(project, category_id)
+        service.update_category(session, project, category, changes)
+        return CategoryRead.model_validate(category)
+
+
+@router.post("/projects/{project_id}/categories/{category_id}/merge")
+def merge_category(project_id: Id, category_id: Id, form: CategoryMerge, db: Db) -> CategoryRead:
+    """Gives its regions for good to another, which is returned. Edits that still name it count for that."""
+    with _changing(db, project_id) as (session, project):
+        category, keeper = (service.category_of(project, key) for key in (category_id, form.into))
+        service.merge_category(session, project, category, keeper)
+        return CategoryRead.model_validate(keeper)
+
+
+@router.delete("/projects/{project_id}/categories/{category_id}", status_code=204)
+def remove_category(project_id: Id, category_id: Id, db: Db) -> None:
+    """Its regions are shelved, with any that are still on their way. Adding its name again restores them."""
+    with _changing(db, project_id) as (session, project):
+        service.remove_category(session, project, service.category_of(project, category_id))
+
+
+@router.get("/projects/{project_id}/removed-categories")
+def list_removed_categories(project_id: Id, db: Db) -> list[CategoryRead]:
+    with db.read() as session:
+        removed = service.removed(session, require(session, Project, project_id))
+        return [CategoryRead.model_validate(category) for category in removed]
+
+
+@contextmanager
+def _changing(db: Database, project_id: int) -> Generator[tuple[Session, Project]]:
     with db.write() as session:
         project = require(session, Project, project_id, lock=True)
         with drafts.following_changes(session, project):
-            category = service.add_category(session, project, form.name)
-        return CategoryRead.model_validate(category)
-
-
-@router.patch("/categories/{category_id}")
-def update_category(category_id: Id, changes: CategoryUpdate, db: Db) -> CategoryRead:
-    """Untouched drafts follow. Text that a person has judged stays as it is."""
-    with db.write() as session:
-        category = require(session, Category, category_id)
-        project = require(session, Project, category.project_id, lock=True)
-        with drafts.following_changes(session, project):
-            service.update_category(project, category, changes)
-        return CategoryRead.model_validate(category)
-
-
-@router.delete("/categories/{category_id}", status_code=204)
-def remove_category(category_id: Id, db: Db) -> None:
-    """Its untouched drafts go with it. It is refused while any other region has the category."""
-    with db.write() as session:
-        category = require(session, Category, category_id)
-        project = require(session, Project, category.project_id, lock=True)
-        with drafts.following_changes(session, project):
-            drafts.discard_category(session, category)
-            project.categories.remove(category)
+            yield session, project

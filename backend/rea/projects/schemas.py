@@ -7,7 +7,7 @@ from rea import limits
 from rea.accounts.roles import Role
 from rea.language.attributes import Placement
 from rea.projects.tables import BoxKind
-from rea.terms import Input, Output, Split
+from rea.terms import Id, Input, Output, Split
 from rea.text import Name, Passage, fold
 
 AERIAL_CATEGORIES = ("person", "two-wheeler", "car", "truck", "bus", "boat", "airplane")
@@ -54,6 +54,10 @@ class CategoryUpdate(Input):
     attributes: (
         Annotated[list[AttributeCreate], Field(max_length=10), AfterValidator(_distinct_names)] | None
     ) = None
+
+
+class CategoryMerge(Input):
+    into: Id = Field(description="The category that is kept.")
 
 
 class CategoryRead(Output):

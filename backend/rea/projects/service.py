@@ -1,13 +1,14 @@
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
+import sqlalchemy
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from rea import limits
-from rea.errors import Conflict, NotFound, TooLarge
+from rea.errors import Conflict, Invalid, NotFound, TooLarge
 from rea.language.attributes import Attribute
-from rea.language.confidence import UNCALIBRATED, Calibration
 from rea.language.nouns import Noun, noun_of, suggest_labels
 from rea.language.vocabulary import Term, Vocabulary
 from rea.projects.schemas import CategoryUpdate, ProjectUpdate
@@ -54,15 +55,23 @@ def update(session: Session, project: Project, changes: ProjectUpdate) -> None:
 
 
 def ensure_categories(session: Session, project: Project, names: Iterable[str]) -> dict[str, Category]:
-    """The project's category for each name, added where it is missing. Lock the project first."""
+    """The project's category for each name, added where it is missing. Lock the project first.
+
+    A removed category of that name comes back, so call it within `drafts.following_changes`.
+    """
     known = {category.name_key: category for category in project.categories}
+    former = {category.name_key: category for category in removed(session, project)}
     found = {}
     for name in names:
         if fold(name) not in known:
             if len(known) >= limits.CATEGORIES:
                 raise TooLarge(f"A project holds at most {limits.CATEGORIES:,} categories.")
-            known[fold(name)] = category = Category(colour=_PALETTE[len(known) % len(_PALETTE)])
-            _name(category, name)
+            if category := former.get(fold(name)):
+                category.is_removed = False
+            else:
+                category = Category(colour=_PALETTE[len(known) % len(_PALETTE)])
+                _name(category, name)
+            known[fold(name)] = category
             project.categories.append(category)
         found[name] = known[fold(name)]
     session.flush()
@@ -74,10 +83,51 @@ def add_category(session: Session, project: Project, name: str) -> Category:
     return ensure_categories(session, project, [name])[name]
 
 
-def update_category(project: Project, category: Category, changes: CategoryUpdate) -> None:
+def category_of(project: Project, category_id: int) -> Category:
+    for category in project.categories:
+        if category.id == category_id:
+            return category
+    raise NotFound(f"This project has no category {category_id}. It may have been merged or removed.")
+
+
+def removed(session: Session, project: Project) -> list[Category]:
+    """Those that can be restored."""
+    is_restorable = Category.is_removed & Category.merged_into.is_(None)
+    query = select(Category).where(Category.project_id == project.id, is_restorable)
+    return list(session.scalars(query.order_by(Category.id)))
+
+
+def remove_category(session: Session, project: Project, category: Category) -> None:
+    category.is_removed = True
+    session.flush()
+    session.expire(project, ["categories"])
+
+
+def merge_category(session: Session, project: Project, category: Category, keeper: Category) -> None:
+    """The keeper gains its detector labels, attributes and values."""
+    if keeper is category:
+        raise Invalid("A category cannot be merged into itself.")
+    if keeper.is_landmark != category.is_landmark:
+        raise Invalid("Only one of these two is a landmark. Make them alike first.")
+    keeper.detector_labels = list(dict.fromkeys([*keeper.detector_labels, *category.detector_labels]))
+    attributes = {attribute.name: attribute for attribute in keeper.attributes}
+    for gained in category.attributes:
+        own = attributes.get(gained.name, gained)
+        attributes[gained.name] = replace(own, values=tuple(dict.fromkeys(own.values + gained.values)))
+    keeper.attributes = list(attributes.values())
+    session.execute(
+        sqlalchemy.update(Category).where(Category.merged_into == category.id).values(merged_into=keeper.id)
+    )
+    category.merged_into, category.name_key = keeper.id, None
+    remove_category(session, project, category)
+
+
+def update_category(session: Session, project: Project, category: Category, changes: CategoryUpdate) -> None:
     if changes.name and changes.name != category.name:
         if fold(changes.name) != category.name_key:
             _refuse_taken(project, changes.name)
+            if any(other.name_key == fold(changes.name) for other in removed(session, project)):
+                raise Conflict(f"A removed category is called {changes.name}. Restore it, and merge the two.")
         _name(category, changes.name)
     for field, value in changes.model_dump(exclude={"name", "attributes"}, exclude_none=True).items():
         setattr(category, field, value)
@@ -88,17 +138,15 @@ def update_category(project: Project, category: Category, changes: CategoryUpdat
 
 def vocabulary(session: Session, project_id: int) -> Vocabulary:
     query = select(Category).where(Category.project_id == project_id).order_by(Category.id)
-    return _vocabulary(tuple(category.term for category in session.scalars(query)))
-
-
-def calibration(session: Session, project_id: int) -> Calibration:
-    return session.scalar(select(Project.calibration).where(Project.id == project_id)) or UNCALIBRATED
+    categories = session.scalars(query).all()
+    former = frozendict({c.id: c.merged_into or c.id for c in categories if c.is_removed})
+    return _vocabulary(tuple(category.term for category in categories if not category.is_removed), former)
 
 
 @lru_cache(maxsize=64)
-def _vocabulary(terms: tuple[Term, ...]) -> Vocabulary:
+def _vocabulary(terms: tuple[Term, ...], former: frozendict[int, int]) -> Vocabulary:
     """Every edit needs one, and it remembers its look-alikes."""
-    return Vocabulary(terms)
+    return Vocabulary(terms, former)
 
 
 def _name(category: Category, name: str) -> None:

@@ -39,7 +39,9 @@ class Project(Base):
     has_go_ahead: Mapped[bool] = mapped_column(default=False)  # For the large run that is now waiting.
     declined_names: Mapped[list[str]] = mapped_column(Json(list[str]), default=list)  # Offered as categories.
 
-    categories: Mapped[list[Category]] = relationship(order_by="Category.id", cascade="all, delete-orphan")
+    categories: Mapped[list[Category]] = relationship(
+        primaryjoin="(Project.id == Category.project_id) & ~Category.is_removed", order_by="Category.id"
+    )
 
     @property
     def calibrated_on(self) -> int:
@@ -53,14 +55,23 @@ class Category(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
     name: Mapped[str]  # As exported.
-    name_key: Mapped[str]
+    name_key: Mapped[str | None]  # A merged category gives its name up.
     singular: Mapped[str]  # As said in sentences.
     plural: Mapped[str]
     colour: Mapped[str]
     detector_labels: Mapped[list[str]] = mapped_column(Json(list[str]))
     is_landmark: Mapped[bool] = mapped_column(default=False)
     attributes: Mapped[list[Attribute]] = mapped_column(Json(list[Attribute]), default=list)
+    # A row is never deleted: history, undo and edits on their way go on naming it.
+    is_removed: Mapped[bool] = mapped_column(default=False)
+    merged_into: Mapped[int | None]  # Of one that is removed.
 
     @property
     def term(self) -> Term:
-        return Term(self.id, Noun(self.singular, self.plural), tuple(self.detector_labels), self.is_landmark)
+        return Term(
+            self.id,
+            Noun(self.singular, self.plural),
+            tuple(self.detector_labels),
+            self.is_landmark,
+            tuple(self.attributes),
+        )

@@ -322,7 +322,7 @@ export interface paths {
         put?: never;
         /**
          * Add Category
-         * @description Reopens every complete image, and drafts the new category on all images.
+         * @description Reopens every complete image, and drafts the new category on all. A removed one is restored by name.
          */
         post: operations["add_category"];
         delete?: never;
@@ -331,7 +331,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/categories/{category_id}": {
+    "/api/projects/{project_id}/categories/{category_id}": {
         parameters: {
             query?: never;
             header?: never;
@@ -343,7 +343,7 @@ export interface paths {
         post?: never;
         /**
          * Remove Category
-         * @description Its untouched drafts go with it. It is refused while any other region has the category.
+         * @description Its regions are shelved, with any that are still on their way. Adding its name again restores them.
          */
         delete: operations["remove_category"];
         options?: never;
@@ -353,6 +353,43 @@ export interface paths {
          * @description Untouched drafts follow. Text that a person has judged stays as it is.
          */
         patch: operations["update_category"];
+        trace?: never;
+    };
+    "/api/projects/{project_id}/categories/{category_id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge Category
+         * @description Gives its regions for good to another, which is returned. Edits that still name it count for that.
+         */
+        post: operations["merge_category"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/removed-categories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Removed Categories */
+        get: operations["list_removed_categories"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/projects/{project_id}/members": {
@@ -741,6 +778,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{image_id}/regions/{region_id}/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Region History
+         * @description How it was first made, and every edit of it since. An ordinary edit restores any of these states.
+         */
+        get: operations["read_region_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/queue": {
         parameters: {
             query?: never;
@@ -858,6 +915,28 @@ export interface paths {
          * @description Repeats, on every image, whichever steps are missing, failed or outdated. People's work stays.
          */
         post: operations["draft_again"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{image_id}/wordings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Offer Wordings
+         * @description Sentences that fit exactly these regions, the best first; or, given none, that fit nothing.
+         *
+         *     An edit that gives the same targets one of these texts gives them its meaning too.
+         */
+        post: operations["offer_wordings"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1398,6 +1477,11 @@ export interface components {
         CategoryCreate: {
             name: components["schemas"]["Name"];
         };
+        /** CategoryMerge */
+        CategoryMerge: {
+            /** @description The category that is kept. */
+            into: components["schemas"]["Id"];
+        };
         /** CategoryRead */
         CategoryRead: {
             /** Id */
@@ -1462,8 +1546,8 @@ export interface components {
             /** Attributes */
             attributes?: components["schemas"]["AttributeCreate"][] | null;
         };
-        "Change-Input": components["schemas"]["RegionChange-Input"] | components["schemas"]["ExpressionChange-Input"] | components["schemas"]["ImageChange"];
-        "Change-Output": components["schemas"]["RegionChange-Output"] | components["schemas"]["ExpressionChange-Output"] | components["schemas"]["ImageChange"];
+        "Change-Input": components["schemas"]["RegionChange-Input"] | components["schemas"]["ExpressionChange-Input"] | components["schemas"]["ImageChange-Input"];
+        "Change-Output": components["schemas"]["RegionChange-Output"] | components["schemas"]["ExpressionChange-Output"] | components["schemas"]["ImageChange-Output"];
         /**
          * CheckedBy
          * @enum {string}
@@ -1715,6 +1799,12 @@ export interface components {
             window: components["schemas"]["Window-Output"] | null;
             flag: components["schemas"]["Flag"] | null;
         };
+        /** FirstState */
+        FirstState: {
+            /** Category Id */
+            category_id: number;
+            box: components["schemas"]["Box-Output"];
+        };
         /**
          * Flag
          * @description Why a sentence is in doubt.
@@ -1781,14 +1871,24 @@ export interface components {
         };
         Id: number;
         /** ImageChange */
-        ImageChange: {
+        "ImageChange-Input": {
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             kind: "image";
-            before: components["schemas"]["ImageFields"];
-            after: components["schemas"]["ImageFields"];
+            before: components["schemas"]["ImageFields-Input"];
+            after: components["schemas"]["ImageFields-Input"];
+        };
+        /** ImageChange */
+        "ImageChange-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "image";
+            before: components["schemas"]["ImageFields-Output"];
+            after: components["schemas"]["ImageFields-Output"];
         };
         /** ImageChoice */
         ImageChoice: {
@@ -1796,9 +1896,29 @@ export interface components {
             image_ids: components["schemas"]["Id"][];
         };
         /** ImageFields */
-        ImageFields: {
+        "ImageFields-Input": {
             /** Complete Category Ids */
             complete_category_ids?: components["schemas"]["Id"][];
+            /** Redactions */
+            redactions?: components["schemas"]["Box-Input"][];
+            view?: components["schemas"]["View"] | null;
+            scene?: components["schemas"]["Name"] | null;
+            light?: components["schemas"]["Name"] | null;
+            weather?: components["schemas"]["Name"] | null;
+            scene_text?: components["schemas"]["Passage"];
+            objects_text?: components["schemas"]["Passage"];
+            details_text?: components["schemas"]["Passage"];
+        };
+        /** ImageFields */
+        "ImageFields-Output": {
+            /** Complete Category Ids */
+            complete_category_ids?: components["schemas"]["Id"][];
+            /** Redactions */
+            redactions?: components["schemas"]["Box-Output"][];
+            view?: components["schemas"]["View"] | null;
+            scene?: components["schemas"]["Name"] | null;
+            light?: components["schemas"]["Name"] | null;
+            weather?: components["schemas"]["Name"] | null;
             scene_text?: components["schemas"]["Passage"];
             objects_text?: components["schemas"]["Passage"];
             details_text?: components["schemas"]["Passage"];
@@ -2351,6 +2471,23 @@ export interface components {
             merged_into?: string | null;
             outline?: components["schemas"]["Outline"] | null;
         };
+        /** RegionHistory */
+        RegionHistory: {
+            origin: components["schemas"]["Origin"];
+            /** Made By */
+            made_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            first: components["schemas"]["FirstState"];
+            /**
+             * Edits
+             * @description Newest first, each with only its change to this region.
+             */
+            edits: components["schemas"]["EditRead"][];
+        };
         /** RegionRead */
         RegionRead: {
             /**
@@ -2496,6 +2633,13 @@ export interface components {
             readonly f1: number;
         };
         Secret: string;
+        /** Selection */
+        Selection: {
+            /** Target Ids */
+            target_ids: string[];
+            /** @description On a large image. By default, the targets' own. */
+            window?: components["schemas"]["Window-Input"] | null;
+        };
         Sentence: string;
         /** SetUpState */
         SetUpState: {
@@ -2789,6 +2933,14 @@ export interface components {
             right: number;
             /** Bottom */
             bottom: number;
+        };
+        /** WordingRead */
+        WordingRead: {
+            /** Text */
+            text: string;
+            /** Landmark Ids */
+            landmark_ids: string[];
+            window: components["schemas"]["Window-Output"] | null;
         };
     };
     responses: never;
@@ -4381,6 +4533,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                project_id: number;
                 category_id: number;
             };
             cookie?: never;
@@ -4455,6 +4608,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                project_id: number;
                 category_id: number;
             };
             cookie?: never;
@@ -4472,6 +4626,163 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CategoryRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    merge_category: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                category_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CategoryMerge"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CategoryRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_removed_categories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CategoryRead"][];
                 };
             };
             /** @description Unauthorized */
@@ -6352,6 +6663,74 @@ export interface operations {
             };
         };
     };
+    read_region_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+                region_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RegionHistory"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     read_queue: {
         parameters: {
             query?: {
@@ -6788,6 +7167,77 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    offer_wordings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WordingRead"][];
                 };
             };
             /** @description Unauthorized */

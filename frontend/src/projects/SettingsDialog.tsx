@@ -45,7 +45,7 @@ export function SettingsDialog({ project, onClose }: { project: Project; onClose
           </Table.Thead>
           <Table.Tbody>
             {project.categories.map((category) => (
-              <CategoryRow key={category.id} category={category} save={save} />
+              <CategoryRow key={category.id} project={project} category={category} save={save} />
             ))}
           </Table.Tbody>
         </Table>
@@ -94,10 +94,10 @@ export function SettingsDialog({ project, onClose }: { project: Project; onClose
   );
 }
 
-function CategoryRow({ category, save }: { category: Category; save: Save }) {
-  const params = { path: { category_id: category.id } };
+function CategoryRow({ project, category, save }: { project: Project; category: Category; save: Save }) {
+  const params = { path: { project_id: project.id, category_id: category.id } };
   const update = (body: CategoryUpdate) =>
-    save(() => unwrap(api.PATCH("/api/categories/{category_id}", { params, body })));
+    save(() => unwrap(api.PATCH("/api/projects/{project_id}/categories/{category_id}", { params, body })));
   const text = (field: "colour" | "name" | "singular" | "plural", more: Partial<TextInputProps> = {}) => (
     <Table.Td>
       <SavedInput
@@ -133,7 +133,9 @@ function CategoryRow({ category, save }: { category: Category; save: Save }) {
           variant="subtle"
           color="gray"
           aria-label={`Remove ${category.name}`}
-          onClick={() => save(() => unwrap(api.DELETE("/api/categories/{category_id}", { params })))}
+          onClick={() =>
+            save(() => unwrap(api.DELETE("/api/projects/{project_id}/categories/{category_id}", { params })))
+          }
         >
           <IconTrash size={16} />
         </ActionIcon>
