@@ -1,6 +1,7 @@
 """Words that every layer shares."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum, auto
 from typing import Annotated
 
@@ -21,6 +22,16 @@ class Origin(StrEnum):
     PERSON = auto()
 
 
+class Authorship(StrEnum):
+    """How much of a region or a sentence is a person's own."""
+
+    WRITTEN = auto()  # Drawn or typed.
+    CORRECTED = auto()
+    ACCEPTED = auto()  # A model's or a label file's, which a person has accepted as it was.
+    IMPORTED = auto()  # No referee here has accepted or changed it.
+    DRAFTED = auto()  # Likewise.
+
+
 class Split(StrEnum):
     TRAIN = auto()
     VAL = auto()
@@ -33,6 +44,11 @@ class Split(StrEnum):
             r"(train)(?:ing)?|(val)(?:id(?:ation)?)?|(test)(?:ing|[ab]|[-_]dev)?", name.strip().lower()
         )
         return match and cls(next(filter(None, match.groups())))
+
+    @classmethod
+    def strictest(cls, splits: Iterable[Split | None]) -> Split | None:
+        """For an image that a file puts in several: nothing may learn from `test`."""
+        return max(filter(None, splits), key=list(cls).index, default=None)
 
 
 class Input(BaseModel):

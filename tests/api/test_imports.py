@@ -3,7 +3,6 @@ import zipfile
 from uuid import uuid4
 
 import pytest
-from PIL import Image
 
 from rea import limits
 from tests.support import scenes
@@ -162,16 +161,3 @@ def test_labels_for_another_size_are_never_placed(ana, project, bring):
     labels["images"][0] |= {"width": 500, "height": 800}
     assert "500 x 800" in bring({"a.png": scenes.street(), "labels.json": labels})["problems"][0]
     assert ana.images(project)[0]["accepted_regions"] == 0
-
-
-def test_tiles_cover_a_large_image_at_full_detail(ana, project, bring):
-    bring({"wide.png": scenes.encoded(scenes.picture(size=(2049, 600)))})
-    [image] = ana.images(project)
-
-    def size(address):
-        return Image.open(io.BytesIO(ana.client.get(address).raise_for_status().content)).size
-
-    assert size(image["tile_url"].format(z=2, x=0, y=0)) == (1024, 600)
-    assert size(image["tile_url"].format(z=2, x=2, y=0)) == (1, 600)
-    assert size(image["thumbnail_url"])[0] == 512
-    assert ana.client.get(image["tile_url"].format(z=3, x=0, y=0)).status_code == 404

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from rea.errors import NotFound
+from rea.errors import Invalid, NotFound
+from rea.formats.names import Format
 lazy from rea.cli.terminal import checked_name, project_named, showing_progress
 lazy from rea.datasets import exporting, importing
 lazy from rea.db.database import require
@@ -15,6 +16,7 @@ lazy from rea.endpoint import connection, ledger
 lazy from rea.installation import Installation
 lazy from rea.projects import service as projects
 lazy from rea.projects.tables import Project
+lazy from rea.team import members
 lazy from rea.terms import Status
 lazy from rea.training import service as training
 lazy from rea.training.tables import ModelKind, Round
@@ -24,27 +26,39 @@ lazy from rea_worker.shelf import Shelf
 
 commands = typer.Typer()
 
-FormatOption = Annotated[
-    Literal["coco"], typer.Option("--format", case_sensitive=False, help="The label format.")
-]
-
 
 @commands.command("import")
 def import_(
     project: Annotated[str, typer.Argument(help="Created if it is missing.")],
     path: Annotated[Path, typer.Argument(exists=True, help="A folder, a zip, an image or a label file.")],
-    _format: FormatOption = "coco",
+    format_: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="Read only this. By default, it is found."),
+    ] = None,
     images: Annotated[Path | None, typer.Option(exists=True, help="Where the labels' images are.")] = None,
     status: Annotated[
         Literal["accepted", "proposed"], typer.Option(help="What labels come in as.")
     ] = "accepted",
+    renames: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="OLD=NEW", help="Rename a category. With no new name, leave it out."),
+    ] = None,
+    every: Annotated[
+        float, typer.Option(min=0.01, help="Seconds between the frames taken from a video.")
+    ] = 2,
 ) -> None:
     """Import images and labels. A running server then drafts them."""
+    options = importing.Options(
+        images_from=images,
+        status=Status(status),
+        format=format_,
+        categories=dict(map(_renaming, renames or ())),
+        every_seconds=every,
+    )
     with Installation.open() as installation, showing_progress(installation.db) as task:
         project_id = _project(installation, project)
-        options = importing.Options(images_from=images, status=Status(status))
         report = importing.import_path(task, installation.storage, project_id, path, options)
-    print(report)
+    print(report, *report.notes, sep="\n")
     _finish(report.problems)
 
 
@@ -52,7 +66,7 @@ def import_(
 def export(
     project: str,
     out: Annotated[Path, typer.Option(help="A file; with images a folder; a zip if it ends in .zip.")],
-    _format: FormatOption = "coco",
+    format_: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.COCO,
     include_proposed: Annotated[
         bool, typer.Option("--include-proposed", help="Add drafts, and all images.")
     ] = False,
@@ -80,7 +94,7 @@ def run(
     ] = None,
     categories: Annotated[str, typer.Option(metavar="A,B,C", help="Added to the project's own.")] = "",
     model: Annotated[
-        Literal["stock", "generator"] | None,
+        Literal["stock", "generator", "ars-detr"] | None,
         typer.Option(case_sensitive=False, help="The newest of this kind. By default, the one in use."),
     ] = None,
 ) -> None:
@@ -105,11 +119,19 @@ def run(
     _finish([*report.problems, *failures])
 
 
+def _renaming(text: str) -> tuple[str, str | None]:
+    old, sign, new = text.partition("=")
+    if not sign:
+        raise Invalid(f"--map takes OLD=NEW, but got {text}.")
+    return checked_name(old, "category"), checked_name(new, "category") if new.strip() else None
+
+
 def _project(installation: Installation, name: str, categories: Sequence[str] = ()) -> int:
     """A new one starts with no categories but these: it takes its labels' own, or else the aerial ones."""
     name = checked_name(name, "project")
     with installation.db.write() as session:
         found = projects.find(session, name) or projects.create(session, name)
+        members.adopt(session)
         project = require(session, Project, found.id, lock=True)
         with drafts.following_changes(session, project):
             projects.ensure_categories(session, project, categories)

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from rea import limits
+from sqlalchemy.orm import Session
+
 from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, Presence, Region, Source
 from rea.drafts import redundancy
-from rea.errors import Invalid, TooLarge
+from rea.errors import ReaError
 from rea.formats.record import ExpressionRecord, ImageRecord, RegionRecord
 from rea.geometry.overlap import overlaps
 from rea.images import service as images
 from rea.images.tables import Drafting
+from rea.projects.tables import Project
 from rea.terms import Origin, Status
 from rea.text import digest, fold
 
@@ -24,15 +26,18 @@ _SAME_LABEL = 0.8  # IoU at which a box of the same category is another version 
 class LabelFile:
     name: str
     category_ids: Mapping[str, int]  # By the file's names.
+    attributes: Mapping[str, Mapping[str, Sequence[str]]]  # The values that each category allows.
     status: Status  # Of labels that do not state their own. `proposed` also overrules `accepted`.
 
+    def attributes_of(self, record: RegionRecord) -> dict[str, str]:
+        allowed = self.attributes[record.category]
+        return {name: value for name, value in record.attributes.items() if value in allowed.get(name, ())}
 
-def refuse_misfit(record: ImageRecord, size: tuple[int, int]) -> None:
-    if record.size not in {None, size}:
-        stated, actual = (" x ".join(map(str, pair or ())) for pair in (record.size, size))
-        raise Invalid(f"Its labels are for {stated} pixels, but the upright image is {actual}.")
-    if len(record.regions) > limits.REGIONS_PER_IMAGE:
-        raise TooLarge(f"It is over the limit of {limits.REGIONS_PER_IMAGE:,} regions an image.")
+
+def place_all(
+    session: Session, project: Project, records: Sequence[tuple[int, ImageRecord]], file: LabelFile
+) -> list[Counter[str] | ReaError]:
+    return [place(Sheet.load(session, image_id, lock=True), record, file) for image_id, record in records]
 
 
 def place(sheet: Sheet, record: ImageRecord, file: LabelFile) -> Counter[str]:
@@ -49,7 +54,7 @@ def place(sheet: Sheet, record: ImageRecord, file: LabelFile) -> Counter[str]:
     for expression in record.expressions:
         targets = [regions[index] for index in expression.targets]
         if None not in targets:
-            counts["expressions"] += _place_expression(sheet, expression, [t for t in targets if t], file)
+            counts["expression"] += _place_expression(sheet, expression, [t for t in targets if t], file)
 
     redundancy.merge_predictions(sheet)
     sheet.replace_drafts_under(region for region in regions if region and region.presence == Presence.LIVE)
@@ -104,7 +109,7 @@ def _place_regions(
             placed[i] = region = Region(origin=Origin.IMPORT, category_id=file.category_ids[record.category])
             region.source_category_id = region.category_id
             sheet.add(region)
-            counts["regions"] += 1
+            counts["ignore region" if record.is_ignore else "region"] += 1
         elif (
             region.touched
             or region.merged_into
@@ -114,6 +119,7 @@ def _place_regions(
         region.status, region.made_by, region.source_key = status, file.name, key
         region.box = region.source_box = record.box
         region.source_outline, region.is_ignore, region.score = record.outline, record.is_ignore, record.score
+        region.attributes = file.attributes_of(record)
     return placed
 
 

@@ -1,42 +1,64 @@
 """Finds the image that a label file means by a path."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from rea.errors import Invalid
+from rea.formats.output import flattened
 from rea.storage.paths import parts_of
 from rea.text import fold
 
+type _Parts = tuple[str, ...]
+
 
 class Matcher[Found]:
-    """Label files name images from another folder, on another system, so only the path's end is sure."""
+    """Label files name images from another folder, on another system, so only the path's end is sure.
+
+    The name may lack its suffix. The longest common end wins, then the folder nearest the label file,
+    then the exact spelling. Every flight may have a `DJI_0001.JPG`, so none of this tries each in turn.
+    """
 
     def __init__(self, known: Iterable[tuple[str, Found]]) -> None:
-        self._by_name: defaultdict[str, list[tuple[list[str], Found]]] = defaultdict(list)
-        for path, found in known:
-            parts = parts_of(path)
-            self._by_name[fold(parts[-1])].append((parts, found))
+        self._by_end: defaultdict[_Parts, list[tuple[str, Found]]] = defaultdict(list)
+        self._by_start: dict[_Parts, defaultdict[_Parts, list[tuple[str, Found]]]] = {}
+        for entry in known:
+            *folders, name = fold(entry[0]).split("/")
+            self._by_end[fold(flattened(entry[0])),].append(entry)
+            for last in {name, name.rpartition(".")[0] or name}:
+                for start in range(len(folders) + 1):
+                    self._by_end[*folders[start:], last].append(entry)
 
     def find(self, path: str, *, label_file: PurePosixPath) -> Found | None:
-        """The longest common end wins, then the folder nearest the label file, then the exact spelling."""
         wanted = parts_of(path) or [""]
-        ranked: defaultdict[tuple[int, bool, int, bool], dict[Found, str]] = defaultdict(dict)
-        for parts, found in self._by_name.get(fold(wanted[-1]), ()):
-            end = _common(wanted[::-1], parts[::-1])
-            rank = end, end == len(parts), _common(label_file.parent.parts, parts), parts[-1] == wanted[-1]
-            ranked[rank][found] = "/".join(parts)
-        if not ranked:
+        folded = tuple(map(fold, wanted))
+        end = next((folded[i:] for i in range(len(folded)) if folded[i:] in self._by_end), None)
+        if end is None:
             return None
-        best = ranked[max(ranked)]
+        best = self._by_end[end]
         if len(best) > 1:
-            first, second, *_ = best.values()
+            best = self._nearest(end, tuple(map(fold, label_file.parent.parts)))
+            best = [entry for entry in best if entry[0].count("/") == len(end) - 1] or best
+            best = [e for e in best if wanted[-1] in {*_spellings(e[0])}] or best
+        paths = {found: path for path, found in best}
+        if len(paths) > 1:
+            first, second, *_ = paths.values()
             raise Invalid(
                 f"It could be either of two images, {first} and {second}. Import the labels with the image."
             )
-        return next(iter(best))
+        return best[0][1]
+
+    def _nearest(self, end: _Parts, folder: _Parts) -> list[tuple[str, Found]]:
+        if end not in self._by_start:
+            self._by_start[end] = defaultdict(list)
+            for entry in self._by_end[end]:
+                folders = fold(entry[0]).split("/")[:-1]
+                for length in range(len(folders) + 1):
+                    self._by_start[end][*folders[:length],].append(entry)
+        by_start = self._by_start[end]
+        return next(by_start[folder[:n]] for n in range(len(folder), -1, -1) if folder[:n] in by_start)
 
 
-def _common(first: Sequence[str], second: Sequence[str]) -> int:
-    return len(list(takewhile(lambda pair: fold(pair[0]) == fold(pair[1]), zip(first, second, strict=False))))
+def _spellings(path: str) -> tuple[str, str]:
+    name = path.rpartition("/")[2]
+    return name, name.rpartition(".")[0]

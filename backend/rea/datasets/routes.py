@@ -14,7 +14,7 @@ from rea.api.errors import problems
 from rea.datasets import exporting, sample, uploads
 from rea.db.database import Database, require
 from rea.errors import NotFound, TooLarge
-from rea.formats.record import Format
+from rea.formats.names import Format
 from rea.jobs import service as jobs
 from rea.jobs.schemas import JobRead
 from rea.jobs.tables import Job, JobKind

@@ -40,7 +40,10 @@ def create(db: Database, storage: Storage) -> int:
         category_ids = {category.name: category.id for category in project.categories}
         for number, (drawing, file) in enumerate(zip(drawings, stored, strict=True), 1):
             image, _ = images.add(session, project.id, PurePosixPath(f"drawn/crossroads-{number}.jpg"), file)
-            image.conditions, image.patches = Conditions(View.TOP_DOWN, "drawn street"), drawing.patches
+            image.drafted_conditions, image.patches = (
+                Conditions(View.TOP_DOWN, "drawn street"),
+                drawing.patches,
+            )
             image.proposed_with, image.drafting, image.enriching = DRAWN, Drafting.DONE, Drafting.DONE
             session.flush()
             sheet = Sheet.load(session, image.id, lock=True)

@@ -5,50 +5,29 @@ import re
 import shutil
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from uuid import uuid4
 from zipfile import BadZipFile, ZipFile
 
 from rea import limits
 from rea.errors import Invalid, ReaError, TooLarge
+from rea.formats import detection
+from rea.formats.record import Problem
+from rea.formats.source import SourceFile, reason_of
 from rea.storage.paths import is_hidden, relative_path
 
 # What lies beside images on a drone's card or in a published data set, and is neither image nor label.
 _COMPANION = re.compile(
-    r"(readme|licen[cs]e|citation).*(?<!jpg)(?<!png)|.*\.(md|pdf|srt|lrf|mrk|nav|obs|bin|tfw|jgw|pgw|prj|ovr|aux\.xml)",
+    r"(readme|licen[cs]e|citation|sha256sums).*(?<!jpg)(?<!png)"
+    r"|.*\.(md|pdf|srt|lrf|mrk|nav|obs|bin|tfw|jgw|pgw|prj|ovr|aux\.xml|cache|data|sha256)",
     re.IGNORECASE,
 )
-_LABEL_SUFFIXES = frozenset(
-    {".json", ".txt", ".xml", ".csv", ".yaml", ".yml", ".jsonl", ".geojson", ".names", ".p"}
-)
 _MOST_GROWTH = 200  # Label files shrink twentyfold and images hardly at all.
+_END_BYTES = 2**16 + 100  # A zip's closing records, and the longest comment.
 
 
-@dataclass(frozen=True, slots=True)
-class SourceFile:
-    name: PurePosixPath  # Relative to what was handed over.
-    path: Path
-
-    @property
-    def is_labels(self) -> bool:
-        return self.name.suffix.lower() in _LABEL_SUFFIXES
-
-
-@dataclass(frozen=True, slots=True)
-class Problem:
-    name: str
-    reason: str
-
-    def __str__(self) -> str:
-        # A name may hold what a terminal would obey, or a database refuse.
-        return "".join(
-            c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in f"{self.name}: {self.reason}"
-        )
-
-
-def reason_of(error: ReaError | OSError) -> str:
-    return f"{error.strerror or error}." if isinstance(error, OSError) else str(error)
+def is_labels(name: PurePath) -> bool:
+    return name.suffix.lower() in detection.SUFFIXES
 
 
 def scan(source: Path, workspace: Path | None = None) -> Iterator[SourceFile | Problem]:
@@ -84,16 +63,11 @@ def _file(name: str, path: Path, workspace: Path | None) -> Iterator[SourceFile 
 
 
 def _unpacked(name: PurePosixPath, path: Path, workspace: Path) -> Iterator[SourceFile | Problem]:
-    try:
-        archive = ZipFile(path)
-    except BadZipFile as error:
-        raise Invalid("It is not a zip, or it is cut short.") from error
-    with archive:
+    with _opened(path) as archive:
         members = [m for m in archive.infolist() if not m.is_dir() and not is_hidden(m.filename)]
         size = sum(member.file_size for member in members)  # zipfile reads no more than a member declares.
         if size > limits.ZIP_BYTES or len(members) > limits.ZIP_FILES:
-            limit = f"{limits.ZIP_BYTES // limits.GB} GB or {limits.ZIP_FILES:,} files"
-            raise TooLarge(f"It unpacks past the limit of {limit}.")
+            raise _too_large()
         if size > max(_MOST_GROWTH * path.stat().st_size, limits.GB // 2):
             raise TooLarge(f"It unpacks past the limit of {_MOST_GROWTH} times its own size.")
         if size > shutil.disk_usage(workspace).free:
@@ -103,9 +77,32 @@ def _unpacked(name: PurePosixPath, path: Path, workspace: Path) -> Iterator[Sour
                 inner = relative_path(member.filename)
                 if _COMPANION.fullmatch(inner.name):
                     continue
+                if is_labels(inner):
+                    detection.refuse_large(member.file_size)
                 target = workspace / uuid4().hex  # A member's own name never reaches the disk.
                 with archive.open(member) as packed, target.open("wb") as file:
                     shutil.copyfileobj(packed, file)
                 yield SourceFile(name.parent / inner, target)
-            except (Invalid, BadZipFile, RuntimeError, EOFError, zlib.error) as error:
+            except (ReaError, BadZipFile, RuntimeError, EOFError, zlib.error) as error:
                 yield Problem(f"{name}/{member.filename}", str(error))
+
+
+def _opened(path: Path) -> ZipFile:
+    # Listing millions of members would itself take minutes, so their number is read from the zip's end.
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _END_BYTES, 0))
+        _, mark, record = file.read().rpartition(b"PK\x06\x06")
+    if mark and record[52:56] == b"PK\x06\x07" and int.from_bytes(record[28:36], "little") > limits.ZIP_FILES:
+        raise _too_large()
+    try:
+        try:
+            return ZipFile(path, metadata_encoding="utf-8")  # macOS writes UTF-8 without saying so.
+        except UnicodeDecodeError:
+            return ZipFile(path)
+    except (BadZipFile, UnicodeDecodeError) as error:
+        raise Invalid("It is not a zip, or it is cut short.") from error
+
+
+def _too_large() -> TooLarge:
+    limit = f"{limits.ZIP_BYTES // limits.GB} GB or {limits.ZIP_FILES:,} files"
+    return TooLarge(f"It unpacks past the limit of {limit}.")

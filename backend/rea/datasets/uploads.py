@@ -41,7 +41,7 @@ def import_upload(storage: Storage, run: Run) -> Outcome:
     folder = storage.upload(job.project_id, UUID(job.arguments["upload_id"]))
     if not folder.exists():
         raise Invalid("The uploaded files are no longer kept. Upload them again.")
-    options = importing.Options(status=Status(job.arguments["status"]))
+    options = importing.Options(status=Status(job.arguments["status"]), looks_around=False)
     report = importing.import_path(run, storage, job.project_id, folder, options)
     return Outcome(
         str(report), [str(problem) for problem in report.problems], tidy=partial(shutil.rmtree, folder)

@@ -1,15 +1,14 @@
 """The neutral record that every format reads into and writes from. It knows no database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
 
 from rea.geometry.box import Box, Outline
-from rea.terms import Split, Status
+from rea.geometry.georeference import Georeference
+from rea.terms import Authorship, Split, Status
 
-
-class Format(StrEnum):
-    COCO = auto()
+type Size = tuple[int, int]  # Width and height.
+type Window = tuple[int, int, int, int]  # Left, top, right, bottom.
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +19,8 @@ class RegionRecord:
     is_ignore: bool = False
     status: Status | None = None  # None where the file does not say.
     score: float | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    authorship: Authorship | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,27 +29,59 @@ class ExpressionRecord:
     targets: Sequence[int]  # Places in the image's list of regions.
     status: Status | None = None
     target_span: tuple[int, int] | None = None
+    authorship: Authorship | None = None
+    window: Window | None = None  # The part of a mosaic in which it fits only its targets.
 
 
 @dataclass(slots=True)
 class ImageRecord:
     path: str
-    size: tuple[int, int] | None = None  # Width and height, where the file states them.
+    size: Size | None = None  # Where the file states it.
     complete: Sequence[str] = ()  # The categories of which every object is listed.
     flight: str | None = None
     split: Split | None = None
     regions: list[RegionRecord] = field(default_factory=list)
     expressions: list[ExpressionRecord] = field(default_factory=list)
+    unplaced: list[str] = field(default_factory=list)  # Sentences whose boxes are still to be found.
+
+    # Of an image that is to be written.
+    sha256: str = ""
+    redactions: Sequence[Box] = ()  # In the original's pixels, whatever the window.
+    georeference: Georeference | None = None  # Likewise the original's.
+    window: Window | None = None  # The part of the original that it shows.
+    has_namesake: bool = False  # Another image has the same stem.
+
+
+@dataclass(frozen=True, slots=True)
+class AttributeRecord:
+    name: str
+    values: Sequence[str]
+    placement: str = "before"  # Where sentences say it.
 
 
 @dataclass(frozen=True, slots=True)
 class CategoryRecord:
     name: str
     is_landmark: bool = False
+    attributes: Sequence[AttributeRecord] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    name: str
+    reason: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        where = f"{self.name}, line {self.line}" if self.line else self.name
+        # A name may hold what a terminal would obey, or a database refuse.
+        return "".join(
+            c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in f"{where}: {self.reason}"
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
     categories: Sequence[CategoryRecord]
     images: Iterable[ImageRecord]  # A writer goes through them once, so they can stream.
-    problems: Sequence[str] = ()  # The entries that a reader had to leave out, and why.
+    problems: Sequence[Problem] = ()  # The entries that a reader had to leave out, and why.

@@ -1,7 +1,9 @@
 """The one box type. x runs right, y down, and the angle is in degrees, clockwise on screen."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Annotated, Self
 
 from pydantic import Field
@@ -25,6 +27,33 @@ class Box:
     @classmethod
     def from_bounds(cls, left: float, top: float, right: float, bottom: float) -> Self:
         return cls((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
+
+    @classmethod
+    def from_corners(cls, corners: Sequence[Point]) -> Box:
+        """The smallest box around a quadrilateral. Its own top left is the corner nearest the first."""
+        first, second, third, fourth = corners
+        if (third[0] - first[0]) * (fourth[1] - second[1]) < (third[1] - first[1]) * (fourth[0] - second[0]):
+            second, fourth = fourth, second  # They ran anticlockwise.
+        heading = math.atan2(
+            second[1] - first[1] + third[1] - fourth[1], second[0] - first[0] + third[0] - fourth[0]
+        )
+
+        def along(edge: tuple[Point, Point]) -> Box:
+            (x0, y0), (x1, y1) = edge
+            turn = heading + math.remainder(math.atan2(y1 - y0, x1 - x0) - heading, math.pi / 2)
+            cos, sin = math.cos(turn), math.sin(turn)
+            us, vs = [x * cos + y * sin for x, y in corners], [y * cos - x * sin for x, y in corners]
+            u, v = (min(us) + max(us)) / 2, (min(vs) + max(vs)) / 2
+            shape = u * cos - v * sin, u * sin + v * cos, max(us) - min(us), max(vs) - min(vs)
+            cx, cy, w, h = (round(value, 3) for value in shape)
+            return cls(cx, cy, w, h, round(math.degrees(turn), 3) % 360)
+
+        return min(map(along, combinations(corners, 2)), key=lambda box: box.area)
+
+    @classmethod
+    def around(cls, points: Sequence[Point]) -> Self:
+        xs, ys = [x for x, _ in points], [y for _, y in points]
+        return cls.from_bounds(min(xs), min(ys), max(xs), max(ys))
 
     @property
     def area(self) -> float:

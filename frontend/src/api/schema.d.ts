@@ -1859,7 +1859,7 @@ export interface components {
          * Format
          * @enum {string}
          */
-        Format: "coco";
+        Format: "coco" | "refcoco" | "grefcoco" | "mdetr" | "odvg" | "qwen" | "dota" | "yolo" | "yolo-obb" | "voc" | "visdrone" | "cvat" | "label-studio" | "geojson";
         /** Health */
         Health: {
             /**

@@ -1,0 +1,131 @@
+"""The images that labels may mean: those that came with them, those beside them, and the project's."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from sqlalchemy import select
+
+from rea.datasets.matching import Matcher
+from rea.datasets.sources import is_labels, scan
+from rea.db.database import Database
+from rea.errors import Invalid, ReaError
+from rea.formats.collector import Page
+from rea.formats.record import Size
+from rea.formats.source import SourceFile
+from rea.geometry.georeference import Georeference
+from rea.images import pixels
+from rea.images.tables import Alias, Image
+
+_IMAGE_FOLDERS = ("images", "JPEGImages")
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """An image that is in the project already."""
+
+    id: int
+    sha256: str
+    size: Size
+
+
+type Picture = SourceFile | Known
+
+
+def size_of(picture: Picture) -> Size:
+    return picture.size if isinstance(picture, Known) else pixels.upright_size(picture.path)
+
+
+class Surroundings:
+    def __init__(
+        self, db: Database, project_id: int, files: Sequence[SourceFile], *, home: Path | None
+    ) -> None:
+        """`home` is the labels' folder on the user's own disk, if they may look beyond `files`."""
+        self._db, self._project_id, self._home = db, project_id, home
+        self._pictures = [file for file in files if not is_labels(file.name)]
+        self._came = Matcher((str(file.name), file) for file in self._pictures)
+        self._listed: dict[str, list[SourceFile]] = {}
+        self._others: defaultdict[str, list[SourceFile]] = defaultdict(list)
+        for file in files:
+            if is_labels(file.name):
+                self._others[str(file.name.parent)].append(file)
+
+    def picture_of(self, page: Page) -> Picture:
+        try:
+            return self._find(page.path, PurePosixPath(page.label_file))
+        except Invalid:
+            with suppress(Invalid):
+                return self._find(page.other_path, PurePosixPath(page.label_file))
+            raise
+
+    def size_of(self, path: str, label_file: PurePosixPath) -> Size:
+        return size_of(self._find(path, label_file))
+
+    def files_in(self, folder: PurePosixPath) -> Sequence[SourceFile]:
+        name = os.path.normpath(folder)
+        if name not in self._listed:
+            paths = sorted((self._home / name).glob("[!.]*")) if self._home else []
+            on_disk = (SourceFile(PurePosixPath(name, path.name), path) for path in paths)
+            found = [file for file in on_disk if is_labels(file.name) and file.path.is_file()]
+            self._listed[name] = list(dict.fromkeys([*self._others.get(name, ()), *found]))
+        return self._listed[name]
+
+    def rasters(self) -> Sequence[tuple[str, Size, Georeference]]:
+        if found := list(_georeferenced(self._pictures or self._beside_files)):
+            return found
+        columns = select(Image.name, Image.width, Image.height, Image.georeference)
+        with self._db.read() as session:
+            rows = session.execute(
+                columns.where(Image.project_id == self._project_id, Image.georeference.is_not(None))
+            )
+            return [(name, (width, height), place) for name, width, height, place in rows if place]
+
+    def _find(self, path: str, label_file: PurePosixPath) -> Picture:
+        found = (
+            self._came.find(path, label_file=label_file)
+            or self._beside.find(path, label_file=label_file)
+            or self._earlier.find(path, label_file=label_file)
+        )
+        if found is None:
+            raise Invalid("No such image came with the labels, or is in the project.")
+        return found
+
+    @cached_property
+    def _beside_files(self) -> list[SourceFile]:
+        """Labels that came with no images bring those in their folder, or in the usual one near it."""
+        if self._home is None or self._pictures:
+            return []
+        folder = self._home.resolve()
+        near = [folder.parent / name for name in _IMAGE_FOLDERS]
+        near += [folder.parent.parent / name / folder.name for name in _IMAGE_FOLDERS]
+        found = [entry for entry in scan(folder) if isinstance(entry, SourceFile)]
+        found += [
+            SourceFile(path.name / entry.name, entry.path)
+            for path in near
+            if path.is_dir()
+            for entry in scan(path)
+            if isinstance(entry, SourceFile)
+        ]
+        return [file for file in found if not is_labels(file.name)]
+
+    @cached_property
+    def _beside(self) -> Matcher[SourceFile]:
+        return Matcher((str(file.name), file) for file in self._beside_files)
+
+    @cached_property
+    def _earlier(self) -> Matcher[Known]:
+        query = select(Alias.path, Image.id, Image.sha256, Image.width, Image.height).join(Image)
+        with self._db.read() as session:
+            rows = session.execute(query.where(Image.project_id == self._project_id))
+            return Matcher((path, Known(key, sha256, (w, h))) for path, key, sha256, w, h in rows)
+
+
+def _georeferenced(files: Sequence[SourceFile]) -> Iterator[tuple[str, Size, Georeference]]:
+    for file in files:
+        with suppress(ReaError, OSError):  # Reported when it is imported.
+            if place := pixels.inspect(file.path).georeference:
+                yield str(file.name), size_of(file), place

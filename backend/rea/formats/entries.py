@@ -1,0 +1,61 @@
+"""The parts of JSON entries that several formats share."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from rea.formats.record import Size
+from rea.geometry.box import Box, Coordinate, Point
+from rea.terms import Status
+
+
+def key_of(value: object) -> str:
+    """7, 7.0 and "7" are one id."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+type Key = Annotated[str, BeforeValidator(key_of)]
+type StatedStatus = Annotated[Status, BeforeValidator(lambda status: str(status).strip().lower())]
+type Score = Annotated[float, Field(allow_inf_nan=False)]
+type Four = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
+type Span = tuple[int, int]
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Sized(Entry):
+    width: Coordinate | None = None
+    height: Coordinate | None = None
+
+    @property
+    def size(self) -> Size | None:
+        return (round(self.width), round(self.height)) if self.width and self.height else None
+
+
+def joined(spans: Sequence[Span], text: str) -> Span | None:
+    """One span for words that stand together."""
+    if not spans:
+        return None
+    start, end = min(start for start, _ in spans), max(end for _, end in spans)
+    inside = range(max(start, 0), min(end, len(text)))
+    has_gap = any(text[at].isalnum() and not any(a <= at < b for a, b in spans) for at in inside)
+    return None if has_gap else (start, end)
+
+
+def rounded(values: Sequence[float], digits: int = 3) -> list[float]:
+    return [round(value, digits) + 0.0 for value in values]
+
+
+def is_rectangle(ring: Sequence[Point], tolerance: float = 0.2) -> bool:
+    """Whether a polygon is only a box's corners, to within so many pixels."""
+    if len(ring) != 4:
+        return False
+    corners = Box.from_corners(ring).corners
+    return all(any(abs(x - cx) + abs(y - cy) <= tolerance for x, y in ring) for cx, cy in corners)

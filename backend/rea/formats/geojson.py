@@ -1,0 +1,194 @@
+"""GeoJSON: polygons on the Earth, which become regions on whichever georeferenced images they lie on."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+lazy import shapely
+
+from rea.errors import Invalid
+from rea.formats import json_stream
+from rea.formats.collector import Collector
+from rea.formats.entries import Entry, is_rectangle, rounded
+from rea.formats.output import Output
+from rea.formats.record import Dataset, ImageRecord, Size
+from rea.formats.source import LabelSet, SourceFile, Surroundings
+from rea.geometry.box import Box, Outline, Point
+from rea.geometry.georeference import LON_LAT, Georeference
+from rea.terms import Split, Status
+from rea.text import fold
+
+FILE = "annotations.geojson"
+_CATEGORY_KEYS = ("label", "category", "class", "class_name", "classname", "category_name")
+_RESERVED = frozenset({"label", "image", "split", "status", "ignore", "expressions", "score"})
+
+type _Position = Annotated[list[Annotated[float, Field(allow_inf_nan=False)]], Field(min_length=2)]
+type _Rings = Annotated[list[Annotated[list[_Position], Field(min_length=3)]], Field(min_length=1)]
+
+
+class _Polygon(Entry):
+    type: Literal["Polygon"]
+    coordinates: _Rings
+
+
+class _MultiPolygon(Entry):
+    type: Literal["MultiPolygon"]
+    coordinates: Annotated[list[_Rings], Field(min_length=1)]
+
+
+class _Feature(Entry):
+    geometry: Annotated[_Polygon | _MultiPolygon, Field(discriminator="type")]
+    properties: dict[str, Any] | None = None
+
+    @property
+    def rings(self) -> Outline:
+        """The outer ones, not closed."""
+        shape = self.geometry
+        outer = [shape.coordinates[0]] if shape.type == "Polygon" else [p[0] for p in shape.coordinates]
+        return [[(x, y) for x, y, *_ in ring[: -1 if ring[0] == ring[-1] else None]] for ring in outer]
+
+
+def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
+    [file] = labels.files
+    with into.reading(file):
+        rasters, crs = around.rasters(), _crs(file)
+        if not rasters:
+            raise Invalid("It needs a GeoTIFF, and none came with it or is in the project.")
+        index = shapely.STRtree([_footprint(size, place) for _, size, place in rasters])
+        system = Georeference(crs, (1, 0, 0, 0, 1, 0))
+        pages = [into.page(path, size, is_complete=False) for path, size, _ in rasters]
+        for line, raw in _features(file):
+            with into.entry(line):
+                feature = _Feature.model_validate(raw)
+                rings, stated = feature.rings, {k.lower(): v for k, v in (feature.properties or {}).items()}
+                if crs == LON_LAT and any(abs(x) > 180 or abs(y) > 90 for x, y in rings[0]):
+                    raise Invalid("It is not in longitude and latitude, and the file names no other `crs`.")
+                positions = shapely.MultiPoint(system.to_lon_lat([*ring for ring in rings]))
+                near = sorted(index.query(positions).tolist())
+                named = [i for i in near if fold(rasters[i][0]).endswith(fold(str(stated.get("image"))))]
+                is_placed = False
+                for i in named or near:
+                    (_, size, place), page = rasters[i], pages[i]
+                    box, outline = _shape([place.to_pixels(ring, crs) for ring in rings])
+                    if box.touches(*size):
+                        key, is_placed = page.regions, True
+                        page.split = Split.named(str(stated.get("split"))) or page.split
+                        status = Status.PROPOSED if stated.get("status") == Status.PROPOSED else None
+                        score = stated.get("score", stated.get("confidence"))
+                        into.region(
+                            *(page, _category(stated), box),
+                            key=key,
+                            outline=outline,
+                            attributes={
+                                k: v
+                                for k, v in (feature.properties or {}).items()
+                                if v and isinstance(v, str)
+                            },
+                            is_ignore=stated.get("ignore") is True,
+                            status=status,
+                            score=score if isinstance(score, float) and math.isfinite(score) else None,
+                        )
+                        for name, says in (
+                            ("expressions", status),
+                            ("proposed_expressions", Status.PROPOSED),
+                        ):
+                            for text in stated[name] if isinstance(stated.get(name), list) else ():
+                                into.expression(page, str(text), [key], line, status=says)
+                if not is_placed:
+                    raise Invalid("It lies on none of the GeoTIFFs.")
+        into.pages[:] = [page for page in pages if page.regions]
+
+
+def _crs(file: SourceFile) -> str:
+    """RFC 7946 allows only longitude and latitude, but GDAL and QGIS still name other systems."""
+    with closing(json_stream.members(file)) as members:
+        for key, value in members:
+            if key == "crs" and isinstance(value, dict) and isinstance(value.get("properties"), dict):
+                name = str(value["properties"].get("name"))
+                # Only a code reaches the projection library, which would open any file that it was given.
+                if code := re.fullmatch(
+                    r"(?:urn:ogc:def:crs:)?(EPSG|ESRI):[\d.]*?:?(\d+)", name, re.IGNORECASE
+                ):
+                    return LON_LAT if code[2] == "4326" else f"{code[1].upper()}:{code[2]}"
+                if not name.upper().endswith("CRS84"):
+                    raise Invalid(f"Its `crs` must be an EPSG code, but is {name[:80]}.")
+    return LON_LAT
+
+
+def _features(file: SourceFile) -> json_stream.Entries:
+    lone = {}
+    for key, value in json_stream.members(file):
+        if key == "features":
+            yield from json_stream.listed(key, value)
+        elif key in {"geometry", "properties"}:
+            lone[key] = value
+    if "geometry" in lone:
+        yield 1, lone
+
+
+def _footprint(size: Size, place: Georeference) -> shapely.Polygon:
+    """The image's bounds in longitude and latitude, with room for edges that the projection bends."""
+    grid = [(size[0] * x, size[1] * y) for x in (-0.1, 0.5, 1.1) for y in (-0.1, 0.5, 1.1)]
+    points = [(x, y) for x, y in place.to_lon_lat(grid) if math.isfinite(x + y)]
+    return shapely.box(*Box.around(points).bounds) if points else shapely.Polygon()
+
+
+def _shape(rings: Outline) -> tuple[Box, Outline | None]:
+    if not all(abs(x) + abs(y) < 1e7 for ring in rings for x, y in ring):
+        raise Invalid("It lies far outside the GeoTIFF.")
+    if len(rings) == 1 and is_rectangle(rings[0], tolerance=0.05):
+        box = Box.from_corners(rings[0])
+        is_upright = abs(math.remainder(box.angle, 360)) * max(box.w, box.h) < 1  # By a fiftieth of a pixel.
+        return Box(box.cx, box.cy, box.w, box.h, 0 if is_upright else box.angle), None
+    outline = [[(round(x, 3), round(y, 3)) for x, y in ring] for ring in rings]
+    return Box.around([*ring for ring in outline]), outline
+
+
+def _category(stated: dict[str, Any]) -> str:
+    names = [
+        stated[key] for key in _CATEGORY_KEYS if isinstance(stated.get(key), str | int) and stated[key] != ""
+    ]
+    return str(names[0]) if names else "building" if stated.get("building") else "object"  # OpenStreetMap's.
+
+
+def emit(dataset: Dataset, out: Output) -> None:
+    head: dict[str, object] = {"type": "FeatureCollection"}
+    with out.open(FILE) as file, json_stream.writing_object(file, head, "features") as [features]:
+        for image in dataset.images:
+            out.add_picture(image, image.path)
+            features.extend(_written(image))
+
+
+def _written(image: ImageRecord) -> Iterator[dict[str, object]]:
+    if image.georeference is None:
+        raise ValueError(f"{image.path} is not georeferenced.")
+    place = image.georeference.moved(*image.window[:2]) if image.window else image.georeference
+    stated: list[dict[str, Any]] = [
+        {"label": region.category, "image": image.path, "split": image.split, "status": region.status}
+        | {"ignore": region.is_ignore, "expressions": []}
+        | ({} if region.score is None else {"score": round(region.score, 4)})
+        | {key: value for key, value in region.attributes.items() if key.lower() not in _RESERVED}
+        for region in image.regions
+    ]
+    for expression in image.expressions:
+        key = "proposed_expressions" if expression.status == Status.PROPOSED else "expressions"
+        stated[expression.targets[0]].setdefault(key, []).append(expression.text)
+    for region, properties in zip(image.regions, stated, strict=True):
+        outline = None if region.box.angle else region.outline
+        polygons = [[_closed(place.to_lon_lat(ring))] for ring in outline or [region.box.corners]]
+        geometry = (
+            {"type": "Polygon", "coordinates": polygons[0]}
+            if len(polygons) == 1
+            else {"type": "MultiPolygon", "coordinates": polygons}
+        )
+        yield {"type": "Feature", "properties": properties, "geometry": geometry}
+
+
+def _closed(ring: Sequence[Point]) -> list[list[float]]:
+    """Anticlockwise, from the same first corner, which keeps a box's heading."""
+    first, *rest = ring
+    turned = rest if shapely.LinearRing(ring).is_ccw else rest[::-1]
+    return [rounded(position, 11) for position in (first, *turned, first)]

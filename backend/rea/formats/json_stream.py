@@ -1,0 +1,171 @@
+"""JSON, read and written an entry at a time.
+
+Unlike a streaming library, the standard decoder gives each entry's line, and takes the NaN that Python
+writes, so that one bad number costs one entry and not the file.
+"""
+
+import json
+import re
+import shutil
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import IO, Any, TextIO
+
+from pydantic_core import to_json
+
+from rea.errors import Invalid, TooLarge
+from rea.formats.source import LONGEST_ENTRY, SourceFile
+
+type Entries = Iterator[tuple[int, Any]]  # Each with its line.
+
+_MARK = re.compile(r"\S")
+_decode = json.JSONDecoder().raw_decode
+
+
+def entries(file: SourceFile) -> Generator[tuple[int, Any]]:
+    """Of a list, or of values that follow one another."""
+    with file.open() as text:
+        cursor = _Cursor(text)
+        while mark := cursor.peek():
+            yield from cursor.items() if mark == "[" else [cursor.value()]
+
+
+def members(file: SourceFile) -> Generator[tuple[str, Entries | Any]]:
+    """Of an object. A list comes as an iterator over its entries, which holds until the next member."""
+    with file.open() as text:
+        cursor = _Cursor(text)
+        for _ in cursor.between("{", "}"):
+            _, key = cursor.value()
+            cursor.expect(":")
+            if cursor.peek() == "[":
+                yield str(key), (items := cursor.items())
+                deque(items, maxlen=0)
+            else:
+                yield str(key), cursor.value()[1]
+        if cursor.peek():
+            raise cursor.fault("More follows the end")
+
+
+def listed(key: str, value: object) -> Entries:
+    """A member's entries."""
+    if isinstance(value, Iterator):
+        return value
+    if value is None:
+        return iter(())
+    raise Invalid(f"Its `{key}` must be a list.")
+
+
+class _Cursor:
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self._text, self._at = "", 0
+        self._line, self._counted = 1, 0
+
+    def peek(self) -> str:
+        """The next character that is not space. Empty at the end."""
+        while not (mark := _MARK.search(self._text, self._at)):
+            self._at = len(self._text)
+            if not self._fill():
+                return ""
+        self._at = mark.start()
+        return mark[0]
+
+    def expect(self, mark: str) -> None:
+        if self.peek() != mark:
+            raise self.fault(f"Expecting '{mark}'" if self.peek() else "It is cut short")
+        self._at += 1
+
+    def between(self, opening: str, closing: str) -> Iterator[None]:
+        """Stops at each item."""
+        self.expect(opening)
+        while self.peek() != closing:
+            yield
+            if self.peek() != closing:
+                self.expect(",")
+        self._at += 1
+
+    def items(self) -> Entries:
+        return (self.value() for _ in self.between("[", "]"))
+
+    def value(self) -> tuple[int, Any]:
+        self.peek()
+        while True:
+            try:
+                value, end = _decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                may_go_on = error.pos > len(self._text) - 16 or error.msg.startswith("Unterminated")
+                if "trailing comma" in error.msg:
+                    self._text = self._text[: error.pos] + self._text[error.pos + 1 :]
+                elif not (may_go_on and self._fill()):
+                    self._at += max(error.pos - self._at, 0) * (not may_go_on)
+                    raise self.fault("It is cut short" if may_go_on else error.msg) from error
+            except (ValueError, RecursionError) as error:
+                raise self.fault("It is nested too deeply, or a number is too long") from error
+            else:
+                # A number at the very end may have more digits to come.
+                if isinstance(value, dict) or end < len(self._text) - 16 or not self._fill():
+                    line, self._at = self._count_lines(), end
+                    return line, value
+
+    def fault(self, reason: str) -> Invalid:
+        return Invalid(f"It is not valid JSON at line {self._count_lines()}: {reason}.")
+
+    def _count_lines(self) -> int:
+        self._line += self._text.count("\n", self._counted, self._at)
+        self._counted = self._at
+        return self._line
+
+    def _fill(self) -> bool:
+        held = len(self._text) - self._at
+        if held > LONGEST_ENTRY:
+            line = self._count_lines()
+            raise TooLarge(f"The entry at line {line} is over the limit of {LONGEST_ENTRY:,} characters.")
+        if more := self._file.read(max(2**16, held)):
+            self._count_lines()
+            self._text, self._at, self._counted = self._text[self._at :] + more, 0, 0
+        return bool(more)
+
+
+def encoded(value: object) -> bytes:
+    """In ASCII, since training code opens files in the locale's encoding."""
+    return to_json(value, ensure_ascii=True)
+
+
+class JsonList:
+    """Writes a list's entries as they come, a line each."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self._parting = b"\n"
+
+    def extend(self, values: Iterable[object]) -> None:
+        if lines := b",\n".join(map(encoded, values)):
+            self.file.write(self._parting + lines)
+            self._parting = b",\n"
+
+
+@contextmanager
+def writing_list(file: IO[bytes]) -> Generator[JsonList]:
+    file.write(b"[")
+    yield JsonList(file)
+    file.write(b"]\n")
+
+
+@contextmanager
+def writing_object(file: IO[bytes], head: dict[str, object], *keys: str) -> Generator[list[JsonList]]:
+    """An object of `head` and then these lists, which can be filled side by side."""
+    lists = [JsonList(TemporaryFile()) for _ in keys]  # noqa: SIM115
+    try:
+        yield lists
+        file.write(encoded(head)[:-1])
+        for key, part in zip(keys, lists, strict=True):
+            file.write(b',\n"%b":[' % key.encode())
+            part.file.seek(0)
+            shutil.copyfileobj(part.file, file)
+            file.write(b"]")
+        file.write(b"}\n")
+    finally:
+        for part in lists:
+            part.file.close()

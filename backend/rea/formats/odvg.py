@@ -1,0 +1,132 @@
+"""ODVG, which Grounding DINO trains on: a line of JSON for each sentence, or for each image's objects."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from rea.errors import Invalid
+from rea.formats import json_stream
+from rea.formats.collector import Collector, Page
+from rea.formats.entries import Entry, Four, Sized, Span, StatedStatus, as_list, joined, rounded
+from rea.formats.output import Output, size_of
+from rea.formats.record import Dataset
+from rea.formats.source import LabelSet, SourceFile, Surroundings
+from rea.geometry.box import Box
+from rea.terms import Split, Status
+
+FILE = "annotations_odvg.jsonl"
+
+
+def _boxes(value: object) -> object:
+    return value if isinstance(value, list) and value and isinstance(value[0], list) else [value]
+
+
+class _Region(Entry):
+    bbox: Annotated[list[Four], BeforeValidator(_boxes)]
+    phrase: Annotated[Sequence[str], BeforeValidator(as_list)] = ()
+    tokens_positive: Sequence[Span] = ()
+    category: str = "object"  # Only detection lines, and our own, have one.
+    status: StatedStatus | None = None
+
+
+class _Grounding(Entry):
+    caption: str
+    regions: list[_Region]
+    status: StatedStatus | None = None
+
+
+class _Detection(Entry):
+    instances: list[_Region]
+
+
+class _Line(Sized):
+    filename: str
+    split: str = ""
+    grounding: _Grounding | None = None
+    detection: _Detection | None = None
+
+
+def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
+    pages: dict[str, Page] = {}
+    seen: set[int] = set()
+
+    def keys_of(page: Page, region: _Region) -> Iterator[int]:
+        for bounds in region.bbox:
+            # A box is repeated for each sentence that names it.
+            if (key := hash((page.path, region.category, repr(bounds)))) not in seen:
+                into.region(page, region.category, Box.from_bounds(*bounds), key=key, status=region.status)
+                seen.add(key)
+            yield key
+
+    with into.reading(labels.files[0]):
+        for line, raw in _entries(labels.files[0], into):
+            with into.entry(line):
+                entry = _Line.model_validate(raw)
+                if entry.filename not in pages:
+                    is_complete, split = entry.detection is not None, Split.named(entry.split)
+                    pages[entry.filename] = into.page(
+                        entry.filename, entry.size, is_complete=is_complete, split=split
+                    )
+                page = pages[entry.filename]
+                if entry.detection:
+                    for instance in entry.detection.instances:
+                        with into.entry(line, page):
+                            list(keys_of(page, instance))
+                elif said := entry.grounding:
+                    for text, span, regions in _sentences(said):
+                        keys = [*keys_of(page, region) for region in regions]
+                        into.expression(page, text, keys, line, status=said.status, span=span)
+                else:
+                    raise Invalid("It has neither `grounding` nor `detection`.")
+
+
+def _entries(file: SourceFile, into: Collector) -> json_stream.Entries:
+    if file.name.suffix.lower() != ".jsonl":
+        yield from json_stream.entries(file)
+        return
+    for number, line in file.lines():
+        try:
+            yield number, json.loads(line.rstrip(","))
+        except (ValueError, RecursionError) as error:
+            into.report(f"It is not valid JSON: {getattr(error, 'msg', error)}.", number)
+
+
+def _sentences(said: _Grounding) -> list[tuple[str, Span | None, list[_Region]]]:
+    """A caption about one thing is its sentence. In a caption about several, each phrase is one."""
+    by_phrase = defaultdict(list)
+    for region in said.regions:
+        by_phrase[" ".join(region.phrase)].append(region)
+    if len(by_phrase) > 1:
+        return [(phrase, None, regions) for phrase, regions in by_phrase.items()]
+    spans = said.regions[0].tokens_positive if said.regions else ()
+    return [(said.caption, joined(spans, said.caption), said.regions)]
+
+
+def emit(dataset: Dataset, out: Output) -> None:
+    with out.open(FILE) as file:
+        for image in dataset.images:
+            out.add_picture(image, image.path)
+            width, height = size_of(image)
+            boxes = [rounded(out.clipped(region, image)) for region in image.regions]
+            for expression in image.expressions:
+                start, end = expression.target_span or (0, len(expression.text))
+                regions = [
+                    {
+                        "bbox": boxes[place],
+                        "phrase": expression.text[start:end],
+                        "tokens_positive": [[start, end]],
+                        "category": image.regions[place].category,
+                    }
+                    | _status(image.regions[place].status)
+                    for place in expression.targets
+                ]
+                grounding = {"caption": expression.text, "regions": regions} | _status(expression.status)
+                entry = {"filename": image.path, "height": height, "width": width, "grounding": grounding}
+                file.write(json_stream.encoded(entry | {"split": image.split or Split.TRAIN}) + b"\n")
+
+
+def _status(status: Status | None) -> dict[str, Status]:
+    return {"status": status} if status == Status.PROPOSED else {}
