@@ -188,7 +188,7 @@ def test_nothing_from_a_test_flight_becomes_an_example(admin, project, endpoint,
 def test_a_trial_shows_what_unsaved_prompts_would_do_and_stores_nothing(admin, project, endpoint, add, work):
     before = admin.sheet(image := add())
     prompts = admin.get(f"/projects/{project['id']}/prompts")[0]["prompts"] | {"describe": "Be brief."}
-    trial = admin.post("/trials", {"image_id": image["id"], "prompts": prompts})
+    trial = admin.post(f"/images/{image['id']}/trials", {"prompts": prompts})
     work()
 
     result = admin.get(f"/trials/{trial['id']}")["result"]

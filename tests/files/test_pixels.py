@@ -109,7 +109,9 @@ def test_a_thermal_png_is_stretched(tmp_path):
     Image.fromarray(np.tile(np.linspace(29_000, 29_400, 200), (50, 1)).astype(np.uint16)).save(
         tmp_path / "a.png"
     )
-    assert pixels.read(tmp_path / "a.png")[30, [0, 100, 199], 1].tolist() == pytest.approx([0, 128, 255], abs=3)
+    assert pixels.read(tmp_path / "a.png")[30, [0, 100, 199], 1].tolist() == pytest.approx(
+        [0, 128, 255], abs=3
+    )
 
 
 def test_named_bands_are_shown_as_their_colours_strip_by_strip(tmp_path, monkeypatch):

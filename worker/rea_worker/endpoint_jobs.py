@@ -127,13 +127,13 @@ def check_edited(installation: Installation, models: Models, run: Run) -> Outcom
 
 
 def try_prompts(installation: Installation, models: Models, run: Run) -> Outcome:
-    trial = TrialCreate.model_validate(run.job.arguments)
+    trial = TrialCreate.model_validate(run.job.arguments["form"])
     with run.db.read() as session:
         endpoint = connection.current(session, installation.settings)
     if endpoint is None:
         raise Conflict("No endpoint is set.")
     with _speaking(run, endpoint, run.job.project_id) as (voice, _):
-        piece = Workpiece(run, installation.storage, trial.image_id)
+        piece = Workpiece(run, installation.storage, run.job.arguments["image_id"])
         enrichment = Enrichment(piece, replace(voice, prompts=trial.prompts), models)
         result = enrichment.trial().model_dump(mode="json")
     return Outcome(problems=enrichment.failures, result=result)

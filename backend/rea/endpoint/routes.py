@@ -138,7 +138,9 @@ def start_trial(image_id: Id, form: TrialCreate, db: Db, settings: Configured) -
     with db.write() as session:
         _required(session, settings)
         project_id = require(session, Image, image_id).project_id
-        job_id = jobs.enqueue(session, JobKind.TRIAL, project_id, {"image_id": image_id, "form": form.model_dump()})
+        job_id = jobs.enqueue(
+            session, JobKind.TRIAL, project_id, {"image_id": image_id, "form": form.model_dump()}
+        )
         return TrialRead.model_validate(require(session, Job, job_id))
 
 

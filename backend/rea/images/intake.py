@@ -58,8 +58,7 @@ def store(storage: Storage, file: Path) -> Stored:
     header = pixels.inspect(file)
     with file.open("rb") as stream:
         sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
-    # The original is written last, so its presence says that the rest is there.
-    if not storage.original(sha256).exists():
+    if not all(path.exists() for path in storage.image_files(sha256)):
         try:
             tiles.render(pixels.upright(file), storage, sha256)
         except pyvips.Error as error:

@@ -51,6 +51,7 @@ def add(session: Session, project_id: int, path: PurePosixPath, stored: Stored) 
             height=stored.height,
             georeference=stored.georeference,
             fingerprint=stored.fingerprint,
+            camera_altitude=stored.camera.altitude,
             **asdict(stored.camera),
         )
         session.add(image)

@@ -1,7 +1,7 @@
 from datetime import datetime
 from enum import StrEnum, auto
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
@@ -11,6 +11,8 @@ from rea.images.conditions import Condition, Conditions, overlaid
 from rea.images.expansion import Expansion, Level
 from rea.language.scene import Patch, WeakDetection
 from rea.terms import Split
+
+_IS_DELETED = text("deleted_at IS NOT NULL")
 
 
 class Flight(Base):
@@ -62,6 +64,8 @@ class Image(Base):
         UniqueConstraint("project_id", "sha256"),
         UniqueConstraint("project_id", "export_key"),
         Index(None, "project_id", "id"),
+        Index(None, "sha256"),
+        Index(None, "deleted_at", sqlite_where=_IS_DELETED, postgresql_where=_IS_DELETED),
         Index(None, "flight_id", "duplicate_of", "id"),
         Index(None, "project_id", "drafting", "id"),
         Index(None, "project_id", "enriching", "id"),
@@ -80,12 +84,14 @@ class Image(Base):
     width: Mapped[int]
     height: Mapped[int]
     altitude: Mapped[float | None]
+    camera_altitude: Mapped[float | None]  # As its tags had it. A referee may have corrected the other.
     pitch: Mapped[float | None]
     latitude: Mapped[float | None]
     longitude: Mapped[float | None]
     georeference: Mapped[Georeference | None] = mapped_column(Json(Georeference))
     created_at: Mapped[datetime] = mapped_column(default=now)
     deleted_at: Mapped[datetime | None]  # In the trash since then.
+    is_frozen: Mapped[bool] = mapped_column(default=False)  # A version names it, so the trash keeps it.
     fingerprint: Mapped[str | None]
     # An earlier image that shows nearly the same, so that this one can be skipped.
     duplicate_of: Mapped[int | None] = mapped_column(index=True)

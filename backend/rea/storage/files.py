@@ -4,10 +4,12 @@ import os
 import shutil
 import time
 from collections.abc import Generator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID, uuid4
+
+from filelock import ReadWriteLock, Timeout
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,13 @@ class Storage:
 
     def thumbnail(self, sha256: str) -> Path:
         return self.root / "thumbnails" / sha256[:2] / f"{sha256}.jpg"
+
+    def image_files(self, sha256: str) -> list[Path]:
+        return [self.original(sha256), self.tiles(sha256), self.thumbnail(sha256)]
+
+    @property
+    def versions(self) -> Path:
+        return self.root / "versions"
 
     @property
     def rounds(self) -> Path:
@@ -39,6 +48,26 @@ class Storage:
 
     def upload(self, project_id: int, upload_id: UUID) -> Path:
         return self.scratch / f"upload-{project_id}-{upload_id}"
+
+    @contextmanager
+    def keeping_files(self) -> Generator[None]:
+        """No purge runs meanwhile. For imports, exports and backups, which outlast a transaction."""
+        with closing(self._lock()) as lock, lock.read_lock():
+            yield
+
+    @contextmanager
+    def removing_files(self) -> Generator[bool]:
+        """Whether the caller may: not while anyone is `keeping_files`."""
+        with closing(self._lock()) as lock, ExitStack() as held:
+            try:
+                held.enter_context(lock.write_lock(blocking=False))
+            except Timeout:
+                yield False
+            else:
+                yield True
+
+    def _lock(self) -> ReadWriteLock:
+        return ReadWriteLock(self.root / "files.lock", is_singleton=False)
 
     def clear_abandoned(self) -> None:
         """Removes uploads and workspaces that nothing has touched for a week."""

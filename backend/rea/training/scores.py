@@ -49,7 +49,9 @@ class Scores(Counts):
     categories: list[CategoryScore]
     misses: list[Miss]
     is_guessing: bool = Field(description="It finds objects, but names them no better than chance.")
-    ap50: float | None = Field(default=None, description="DOTA's, by rotated IoU, in a project of oriented boxes.")
+    ap50: float | None = Field(
+        default=None, description="DOTA's, by rotated IoU, in a project of oriented boxes."
+    )
     ap75: float | None = None
 
 
@@ -57,7 +59,9 @@ class Locating(Output):
     """How well a model finds the target of a sentence."""
 
     sentences: int
-    precision_at: dict[str, float] = Field(description="By IoU, the share whose best box fits better than that.")
+    precision_at: dict[str, float] = Field(
+        description="By IoU, the share whose best box fits better than that."
+    )
     are_composed: bool = Field(default=False, description="There were too few accepted ones to score on.")
 
     @computed_field  # type: ignore[prop-decorator]

@@ -16,7 +16,11 @@ from rea_worker.models.device import Device
 from rea_worker.models.folding import fold_batch_norms
 
 _MEAN, _DEVIATION = (124.0, 116.0, 104.0), 58.0
-SHORT = 3, 4, 4  # Blocks in each stage. The rest, from the third stage's fifth on, add little for small objects.
+SHORT = (
+    3,
+    4,
+    4,
+)  # Blocks in each stage. The rest, from the third stage's fifth on, add little for small objects.
 
 
 def _stage(inputs: int, width: int, blocks: int, stride: int) -> nn.Sequential:
@@ -52,7 +56,9 @@ class Backbone(nn.Module):
         fold_batch_norms(self)
         return self
 
-    def forward(self, pictures: Tensor) -> list[Tensor]:  # (B, 3, H, W), 0 to 255 -> at strides 4, 8 and so on
+    def forward(
+        self, pictures: Tensor
+    ) -> list[Tensor]:  # (B, 3, H, W), 0 to 255 -> at strides 4, 8 and so on
         stem = functional.max_pool2d(self.bn1(self.conv1((pictures - self.mean) / _DEVIATION)), 3, 2, 1)
         state = stem.relu_()
         return [state := stage(state) for stage in self.stages]

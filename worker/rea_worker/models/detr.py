@@ -35,12 +35,16 @@ def start_at(layer: nn.Module, bias: float | Tensor = 0) -> None:
 def class_cost(logits: Tensor) -> Tensor:
     """What the focal loss would gain by calling each of these right."""
     chances = logits.sigmoid()
-    return 0.25 * (1 - chances) ** 2 * functional.softplus(-logits) - 0.75 * chances**2 * functional.softplus(logits)
+    return 0.25 * (1 - chances) ** 2 * functional.softplus(-logits) - 0.75 * chances**2 * functional.softplus(
+        logits
+    )
 
 
 def overlap(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:  # (..., 4), (..., 4) -> (...), (...)
     """IoU and generalised IoU. Unlike torchvision's, the two sides broadcast."""
-    (a_low, a_high), (b_low, b_high) = ((x[..., :2] - x[..., 2:4] / 2, x[..., :2] + x[..., 2:4] / 2) for x in (a, b))
+    (a_low, a_high), (b_low, b_high) = (
+        (x[..., :2] - x[..., 2:4] / 2, x[..., :2] + x[..., 2:4] / 2) for x in (a, b)
+    )
     shared = _area((a_high.minimum(b_high) - a_low.maximum(b_low)).clamp(min=0))
     union = _area(a[..., 2:4]) + _area(b[..., 2:4]) - shared + 1e-12
     hull = _area(a_high.maximum(b_high) - a_low.minimum(b_low)) + 1e-12

@@ -10,7 +10,9 @@ from rea.geometry.box import Box
 from rea_worker.models.interfaces import Found
 
 
-def rotated_overlaps(first: Sequence[Box], second: Sequence[Box], least: float) -> list[tuple[int, int, float]]:
+def rotated_overlaps(
+    first: Sequence[Box], second: Sequence[Box], least: float
+) -> list[tuple[int, int, float]]:
     """Index pairs whose IoU is above `least`, with it, best first."""
     if not first or not second:
         return []

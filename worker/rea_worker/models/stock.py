@@ -44,7 +44,9 @@ class StockModels:
         return BackboneMatcher(self.new_backbone(), best_device())
 
     def new_backbone(self, blocks: Sequence[int] | None = None) -> Backbone:
-        return self._load(lambda folder, _: Backbone.load(folder, blocks or SHORT), self._backbone, "REA_BACKBONE")
+        return self._load(
+            lambda folder, _: Backbone.load(folder, blocks or SHORT), self._backbone, "REA_BACKBONE"
+        )
 
     @cached_property
     def namer(self) -> Namer:

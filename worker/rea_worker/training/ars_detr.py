@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -42,10 +41,14 @@ def begin(
         overlap = crop // 2
     earlier = earlier if earlier and earlier.recipe.design == design else None
     backbone = earlier.network.backbone if earlier else new_backbone(design.blocks)
-    recipe = Recipe(list(manifest.categories), scale, crop, may_turn, backbone.width, design=design, overlap=overlap)
+    recipe = Recipe(
+        list(manifest.categories), scale, crop, may_turn, backbone.width, design=design, overlap=overlap
+    )
     network = Network(backbone, design, categories=len(recipe.category_ids))
     if earlier:
-        prompter.carry_over(earlier.network, earlier.recipe, network, recipe, by_category=("classify", "labels"))
+        prompter.carry_over(
+            earlier.network, earlier.recipe, network, recipe, by_category=("classify", "labels")
+        )
     return ArsDetr(recipe, network)
 
 
@@ -56,7 +59,9 @@ def learner(network: Network, crops: Crops, device: Device) -> Learner:
         for name, parameter in network.named_parameters()
         if not name.startswith("backbone")
     }
-    rates |= prompter.backbone_rates(stages[2:]) if design.is_quick else prompter.backbone_rates(stages[1:], 5e-4)
+    rates |= (
+        prompter.backbone_rates(stages[2:]) if design.is_quick else prompter.backbone_rates(stages[1:], 5e-4)
+    )
 
     def batch_loss() -> Tensor:
         pictures, truth = crops.batch(prompter.batch_pixels(device), device)
@@ -76,5 +81,7 @@ def padded(truth: Truth, *, side: int) -> Targets:
     is_real = torch.arange(max(1, int(counts.max())), device=owners.device) < counts[:, None]
     boxes = truth.boxes.new_tensor([0.5, 0.5, 0.1, 0.1, 0]).repeat(*is_real.shape, 1)
     boxes[is_real] = angles.canonical(truth.boxes[is_kept]) / boxes.new_tensor([side] * 4 + [1])
-    categories = torch.zeros_like(is_real, dtype=torch.long).masked_scatter(is_real, truth.categories[is_kept])
+    categories = torch.zeros_like(is_real, dtype=torch.long).masked_scatter(
+        is_real, truth.categories[is_kept]
+    )
     return Targets(boxes, categories, is_real, truth.is_known)

@@ -79,7 +79,14 @@ def _plates(example: Example, pixels: Pixels, recipe: Recipe, *, is_reduced: boo
         on = _touching(bounds, window)
         if complete.any() or appeal[on].any():
             shifted = hulls[on] - window[:2]
-            details = shifted, _bounds(shifted), corners[on] - window[:2], categories[on], kinds[on], appeal[on]
+            details = (
+                shifted,
+                _bounds(shifted),
+                corners[on] - window[:2],
+                categories[on],
+                kinds[on],
+                appeal[on],
+            )
             yield Plate(cut(pixels, window).copy(), complete, *details, has_shapes)
 
 

@@ -40,7 +40,12 @@ def new_network(backbone: Backbone, recipe: Recipe, earlier: Generator | None) -
 
 
 def carry_over(
-    source: nn.Module, old: DetectorRecipe, target: nn.Module, new: DetectorRecipe, *, by_category: Sequence[str]
+    source: nn.Module,
+    old: DetectorRecipe,
+    target: nn.Module,
+    new: DetectorRecipe,
+    *,
+    by_category: Sequence[str],
 ) -> None:
     """Copies all weights. Of the layers named in `by_category`, only the rows of categories that both know."""
     shared = [key for key in old.category_ids if key in new.category_ids]
@@ -65,7 +70,11 @@ def learner(network: Network, crops: Crops, device: Device) -> Learner:
 
 
 def batch_pixels(device: Device) -> int:
-    return _BATCH_PIXELS * (1 if device.dtype == torch.float32 else 2) * (4 if device.place.type == "cuda" else 1)
+    return (
+        _BATCH_PIXELS
+        * (1 if device.dtype == torch.float32 else 2)
+        * (4 if device.place.type == "cuda" else 1)
+    )
 
 
 def backbone_rates(stages: Sequence[nn.Module], share: float = _BACKBONE_RATE) -> dict[nn.Parameter, float]:

@@ -47,7 +47,9 @@ class DeformableAttention(nn.Module):
         bearings = 2 * torch.pi * torch.arange(heads) / heads
         rays = torch.stack([bearings.cos(), bearings.sin()], dim=-1)
         rays = (rays / rays.abs().amax(dim=-1, keepdim=True))[:, None, None]
-        start_at(self.offsets, (rays * torch.arange(1, POINTS + 1)[:, None]).expand(-1, levels, -1, -1).flatten())
+        start_at(
+            self.offsets, (rays * torch.arange(1, POINTS + 1)[:, None]).expand(-1, levels, -1, -1).flatten()
+        )
         start_at(self.weights)
 
     def forward(
@@ -58,7 +60,9 @@ class DeformableAttention(nn.Module):
         sides: Sequence[int],
     ) -> Tensor:  # (B, Q, D)
         offsets = self.offsets(queries).float().unflatten(-1, (self.heads, self.levels, POINTS, 2))
-        weights = self.weights(queries).unflatten(-1, (self.heads, -1)).softmax(-1).unflatten(-1, (-1, POINTS))
+        weights = (
+            self.weights(queries).unflatten(-1, (self.heads, -1)).softmax(-1).unflatten(-1, (-1, POINTS))
+        )
         references = references[:, :, None, None, None]
         if references.shape[-1] == 2:
             places = references + offsets / offsets.new_tensor(sides)[:, None, None]

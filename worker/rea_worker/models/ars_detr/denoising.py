@@ -41,10 +41,14 @@ def noisy(targets: Targets, *, wanted: int) -> Slots:
     slots = torch.arange(2 * count * max(1, wanted // count), device=targets.boxes.device)
     objects, is_positive = slots % count, slots // count % 2 == 0
     boxes, kinds = targets.boxes[:, objects], targets.categories[:, objects]
-    kinds = torch.where(torch.rand_like(boxes[..., 0]) < _CLASS_NOISE, torch.randint_like(kinds, categories), kinds)
+    kinds = torch.where(
+        torch.rand_like(boxes[..., 0]) < _CLASS_NOISE, torch.randint_like(kinds, categories), kinds
+    )
 
     noise, is_negative = 2 * torch.rand_like(boxes) - 1, ~is_positive[:, None]
-    edges = (noise[..., :4] + noise[..., :4].sign() * is_negative) * _EDGE_NOISE * boxes[..., 2:4].repeat(1, 1, 2)
+    edges = (
+        (noise[..., :4] + noise[..., :4].sign() * is_negative) * _EDGE_NOISE * boxes[..., 2:4].repeat(1, 1, 2)
+    )
     centres = boxes[..., :2] + (edges[..., :2] + edges[..., 2:]) / 2
     sides = boxes[..., 2:4] + edges[..., 2:] - edges[..., :2]
     angles = (boxes[..., 4:] + noise[..., 4:] * _ANGLE_NOISE * (1 + is_negative) + 90) % 180 - 90

@@ -55,25 +55,35 @@ class _Marker:
 
     def denoised(self, guesses: Guesses, slots: Slots) -> Tensor:
         tiles, positives = (slots.is_real & slots.is_positive).nonzero().unbind(1)
-        return self._sparse(guesses, Matches(tiles, positives, slots.objects[positives]), slots.is_real[..., None])
+        return self._sparse(
+            guesses, Matches(tiles, positives, slots.objects[positives]), slots.is_real[..., None]
+        )
 
     def dense(self, proposals: Guesses, priors: Tensor) -> Tensor:
         """A token's score is taught to be its box's quality, so that an object's best token comes first."""
         matches, quality = one_to_many(proposals, priors, self.targets)
         wanted, logits = self._scores(proposals, matches, quality), proposals.logits
-        weight = (self._known(priors.expand(len(logits), -1, -1)) | (wanted > 0)) * (logits.sigmoid() - wanted).abs()
-        scoring = (functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none") * weight).sum()
+        weight = (self._known(priors.expand(len(logits), -1, -1)) | (wanted > 0)) * (
+            logits.sigmoid() - wanted
+        ).abs()
+        scoring = (
+            functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none") * weight
+        ).sum()
         boxing = (self._boxing(proposals, matches) * quality).sum()
         return (CLASS_WEIGHT * scoring + boxing) / quality.sum().clamp(min=4)
 
     def _sparse(self, guesses: Guesses, matches: Matches, is_known: Tensor) -> Tensor:
         wanted = self._scores(guesses, matches, 1)
         scoring = (sigmoid_focal_loss(guesses.logits, wanted) * (is_known | (wanted > 0))).sum()
-        return torch.div(CLASS_WEIGHT * scoring + self._boxing(guesses, matches).sum(), max(len(matches.tiles), 1))
+        return torch.div(
+            CLASS_WEIGHT * scoring + self._boxing(guesses, matches).sum(), max(len(matches.tiles), 1)
+        )
 
     def _scores(self, guesses: Guesses, matches: Matches, scores: Tensor | float) -> Tensor:  # (B, Q, C)
         wanted = torch.zeros_like(guesses.logits)
-        wanted[matches.tiles, matches.guesses, self.targets.categories[matches.tiles, matches.objects]] = scores
+        wanted[matches.tiles, matches.guesses, self.targets.categories[matches.tiles, matches.objects]] = (
+            scores
+        )
         return wanted
 
     def _boxing(self, guesses: Guesses, matches: Matches) -> Tensor:  # (N,)

@@ -28,12 +28,16 @@ class Matches:
 def cost(guesses: Guesses, targets: Targets, labels: Tensor, design: Design) -> Tensor:  # (B, Q, n)
     """`labels` are the objects' angles (B, n, 180)."""
     boxes, wanted = guesses.boxes[:, :, None], targets.boxes[:, None, :, :4]
-    entropy = functional.softplus(guesses.angles).mean(-1, keepdim=True) - guesses.angles @ labels.mT / angles.BINS
+    entropy = (
+        functional.softplus(guesses.angles).mean(-1, keepdim=True) - guesses.angles @ labels.mT / angles.BINS
+    )
     return (
         CLASS_WEIGHT * class_cost(guesses.logits.take_along_dim(targets.categories[:, None], dim=2))
         + L1_WEIGHT * (boxes - wanted).abs().sum(-1)
         - GIOU_WEIGHT * overlap(boxes, wanted)[1]
-        + design.angle_weight * entropy * (angles.sensitivity(targets.boxes)[:, None] if design.ar_matching else 1)
+        + design.angle_weight
+        * entropy
+        * (angles.sensitivity(targets.boxes)[:, None] if design.ar_matching else 1)
     )
 
 

@@ -42,7 +42,9 @@ class Predictor:
         rows = self._tiles(pixels)
         found = (replace(one, box=Box.from_bounds(*one.box.bounds)) for one in self._found(rows))
         middle = len(pixels) / 2
-        return [o for o in found if abs(o.box.cx - middle) < o.box.w / 2 and abs(o.box.cy - middle) < o.box.h / 2]
+        return [
+            o for o in found if abs(o.box.cx - middle) < o.box.w / 2 and abs(o.box.cy - middle) < o.box.h / 2
+        ]
 
     def _scan(
         self, pixels: Pixels, scale: float, smallest: float, checkpoint: Callable[[], None]
@@ -68,7 +70,9 @@ class Predictor:
         windows: list[Window] = [(a * cell, b * cell, c * cell, d * cell) for a, b, c, d in in_cells]
         found = []
         with self._device.inference():
-            maps = self._network.maps(self._device.pictures(np.pad(pixels, padding, constant_values=PADDING)[None]))
+            maps = self._network.maps(
+                self._device.pictures(np.pad(pixels, padding, constant_values=PADDING)[None])
+            )
             for some in batched(windows, max(1, _BATCH_PIXELS // side**2), strict=False):
                 parts = [
                     torch.cat([level[..., b // n : d // n, a // n : c // n] for a, b, c, d in some])
@@ -85,4 +89,7 @@ class Predictor:
 
     def _found(self, rows: Tensor) -> list[Found]:
         kept = rows[(rows[:, 5] >= _FAINTEST) & (rows[:, 2:4] >= 2).all(dim=1)]
-        return [Found(self._recipe.category_ids[int(kind)], Box(*box), score) for *box, score, kind in kept.tolist()]
+        return [
+            Found(self._recipe.category_ids[int(kind)], Box(*box), score)
+            for *box, score, kind in kept.tolist()
+        ]

@@ -1,0 +1,1 @@
+"""A whole installation in one zip, which either database can take back."""

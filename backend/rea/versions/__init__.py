@@ -1,0 +1,1 @@
+"""Splits, frozen versions of the accepted work, and purging images from them."""
