@@ -107,9 +107,14 @@ def test_matches_among_many_are_those_of_a_search_through_all():
     among = random.random((5000, 256)) < 0.5
     wanted = np.vstack([among[:200] ^ (random.random((200, 256)) < 0.1), random.random((200, 256)) < 0.5])
     wanted, among = ([np.packbits(bits).tobytes().hex() for bits in some] for some in (wanted, among))
-    expected = {n: found for n, one in enumerate(wanted) if (found := fingerprints.nearest(one, among)) is not None}
+    expected = {n: at for n, one in enumerate(wanted) if (at := fingerprints.nearest(one, among)) is not None}
+    hovering = [wanted[0]] * 50
+
+    found = fingerprints.matches_across([*among, *wanted, *hovering], [0] * 5000 + [1] * 450)
+
     assert len(expected) > 190
-    assert fingerprints.matches(wanted, among) == expected
+    expected |= dict.fromkeys(range(400, 450), 0)
+    assert {place - 5000: at for place, at in found.items() if place >= 5000} == expected
 
 
 def test_a_corrected_condition_outlasts_drafting():

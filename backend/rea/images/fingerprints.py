@@ -30,26 +30,29 @@ def nearest(wanted: str, among: Sequence[str]) -> int | None:
     return int(distances.argmin()) if distances.min() <= _NEAR else None
 
 
-def matches(wanted: Sequence[str], among: Sequence[str]) -> dict[int, int]:
-    """`nearest` for many at once, by their places, in n log n.
+def matches_across(fingerprints: Sequence[str], groups: Sequence[int | str]) -> dict[int, int]:
+    """For each that has one, a near-identical picture of another group, both by their places. In n log n.
 
     Near-identical fingerprints end up side by side in some of many orders, each by another choice of bits.
     """
-    if not wanted or not among:
+    if len(set(groups)) < 2:
         return {}
-    ours, theirs = _bytes(wanted), _bytes(among)
-    bits = [np.unpackbits(some, axis=1) for some in (ours, theirs)]
-    best, least = np.zeros(len(ours), dtype=np.intp), np.full(len(ours), _NEAR + 1)
+    packed, labels = _bytes(fingerprints), np.unique(groups, return_inverse=True)[1]
+    bits, count = np.unpackbits(packed, axis=1), len(packed)
+    best, least = np.zeros(count, dtype=np.intp), np.full(count, _NEAR + 1)
     random = np.random.default_rng(0)
     for _ in range(_SHUFFLES):
         chosen = random.choice(_FREQUENCIES**2, 32, replace=False)
-        our_keys, their_keys = (np.packbits(some.take(chosen, axis=1)).view(">u4") for some in bits)
-        order = their_keys.argsort(kind="stable")
-        places = their_keys[order].searchsorted(our_keys)
-        for offset in range(-_REACH, _REACH):
-            candidates = order[(places + offset).clip(0, len(order) - 1)]
-            distances = _distances(ours, theirs[candidates])
-            best, least = np.where(distances < least, candidates, best), np.minimum(distances, least)
+        order = np.packbits(bits.take(chosen, axis=1)).view(">u4").argsort(kind="stable")
+        # Neighbours are counted from the ends of each run of one group, however long the drone hovered.
+        runs = np.cumsum(np.diff(labels[order], prepend=0) != 0)
+        starts, ends = runs.searchsorted(runs), runs.searchsorted(runs, side="right")
+        own = packed[order]
+        for places in (*(starts - 1 - step, ends + step) for step in range(_REACH)):
+            others = order[places.clip(0, count - 1)]
+            distances = _distances(own, packed.take(others, axis=0))
+            is_better = (distances < least[order]) & (labels[others] != labels[order])
+            best[order[is_better]], least[order[is_better]] = others[is_better], distances[is_better]
     return {int(place): int(best[place]) for place in np.flatnonzero(least <= _NEAR)}
 
 

@@ -52,7 +52,8 @@ def frames(path: Path, every_seconds: float) -> Iterator[Frame]:
             if (stream := video.streams.best("video")) is None:
                 raise Invalid("It holds sound or data, and no video.")
             assert isinstance(stream, av.VideoStream)
-            stream.thread_type, camera, start = "AUTO", _camera(video.metadata.get("location", "")), None
+            stream.cctx.thread_type = "AUTO"
+            camera, start = _camera(video.metadata.get("location", "")), None
             for number, frame in enumerate(video.decode(stream)):
                 time = number / float(stream.guessed_rate or 25) if frame.time is None else frame.time
                 start = time if start is None else start
