@@ -239,12 +239,14 @@ def upgrade() -> None:
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("altitude", sa.Double(), nullable=True),
+        sa.Column("camera_altitude", sa.Double(), nullable=True),
         sa.Column("pitch", sa.Double(), nullable=True),
         sa.Column("latitude", sa.Double(), nullable=True),
         sa.Column("longitude", sa.Double(), nullable=True),
         sa.Column("georeference", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("is_frozen", sa.Boolean(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=True),
         sa.Column("duplicate_of", sa.Integer(), nullable=True),
         sa.Column("complete_category_ids", sa.Text(), nullable=False),
@@ -282,6 +284,13 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("images", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_images_deleted_at"),
+            ["deleted_at"],
+            unique=False,
+            sqlite_where=sa.text("deleted_at IS NOT NULL"),
+            postgresql_where=sa.text("deleted_at IS NOT NULL"),
+        )
         batch_op.create_index(batch_op.f("ix_images_duplicate_of"), ["duplicate_of"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_images_flight_id_duplicate_of_id"),
@@ -304,6 +313,7 @@ def upgrade() -> None:
             batch_op.f("ix_images_project_id_most_confident"), ["project_id", "most_confident"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_images_project_id_rank"), ["project_id", "rank"], unique=False)
+        batch_op.create_index(batch_op.f("ix_images_sha256"), ["sha256"], unique=False)
 
     op.create_table(
         "aliases",

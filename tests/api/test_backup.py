@@ -51,9 +51,13 @@ def test_a_backup_under_load_comes_back_whole_on_the_other_database(
     ana.upload(project, {"b.png": scenes.encoded(scenes.picture(seed=2))})
     work()
     last = ana.images(project)[-1]
-    ana.client.post(f"/api/projects/{project['id']}/trash", json={"image_ids": [last["id"]]}).raise_for_status()
+    ana.client.post(
+        f"/api/projects/{project['id']}/trash", json={"image_ids": [last["id"]]}
+    ).raise_for_status()
     with installation.db.write() as session:
-        both = [Round(project_id=project["id"], number=n, model="generator", minutes=1, work="") for n in (1, 2)]
+        both = [
+            Round(project_id=project["id"], number=n, model="generator", minutes=1, work="") for n in (1, 2)
+        ]
         session.add_all(both)
         session.flush()
         both[0].replaced_id = both[1].id

@@ -21,7 +21,9 @@ only_sqlite = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 def land(seed, left=0):
     """Fields of random shades, seen from a drone that has moved `left` pixels."""
     fields = np.random.default_rng(seed).integers(40, 200, (18, 64, 3), dtype=np.uint8)
-    return Image.fromarray(fields).resize((1280, 360), Image.Resampling.BICUBIC).crop((left, 0, left + 640, 360))
+    return (
+        Image.fromarray(fields).resize((1280, 360), Image.Resampling.BICUBIC).crop((left, 0, left + 640, 360))
+    )
 
 
 def video(path, container, *, seconds=5, rotation=0):
@@ -53,7 +55,9 @@ def test_tiles_and_crops_show_a_large_image_at_any_size(ana, project, work):
         return Image.open(io.BytesIO(response.content))
 
     def crop(side):
-        return fetch(f"{image['crop_url']}&left={2000 - side // 2}&top={600 - side // 2}&side={side}&size=128")
+        return fetch(
+            f"{image['crop_url']}&left={2000 - side // 2}&top={600 - side // 2}&side={side}&size=128"
+        )
 
     assert fetch(image["tile_url"].format(z=3, x=0, y=0)).size == (image["tile_size"],) * 2
     assert fetch(image["tile_url"].format(z=3, x=4, y=2)).size == (1, 276)

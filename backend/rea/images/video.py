@@ -50,7 +50,7 @@ def frames(path: Path, every_seconds: float) -> Iterator[Frame]:
             av.open(file, "r", container_of(path)) as video,
         ):
             if (stream := video.streams.best("video")) is None:
-                raise Invalid("It holds sound or data, and no video.")
+                raise Invalid("It holds no video: it is only sound, or damaged or cut short.")
             assert isinstance(stream, av.VideoStream)
             stream.cctx.thread_type = "AUTO"
             camera, start = _camera(video.metadata.get("location", "")), None

@@ -33,13 +33,13 @@ def deal(
         before = sides.copy()
         for group in random.permutation(len(sides)):
             sample = random.choice(len(sides), min(len(sides), _PARTNERS), replace=False)
-            for there in np.flatnonzero(allowed[group]):
-                if (here := sides[group]) == there:
+            for there in np.flatnonzero(allowed[group]).tolist():
+                if (here := int(sides[group])) == there:
                     continue
                 partners = sample[(sides[sample] == there) & allowed[sample, here]]
                 moved = np.vstack([parts[group], parts[group] - parts[partners]])  # Alone, or in exchange.
-                gains = cost(here, held[here]) + cost(there, held[there])
-                gains = gains - cost(here, held[here] - moved) - cost(there, held[there] + moved)
+                now = float(cost(here, held[here])) + float(cost(there, held[there]))
+                gains = now - cost(here, held[here] - moved) - cost(there, held[there] + moved)
                 if gains[choice := gains.argmax()] > _WORTH_A_MOVE:
                     held[here] -= moved[choice]
                     held[there] += moved[choice]

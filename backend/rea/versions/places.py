@@ -23,7 +23,7 @@ def ground_around(latitude: float, longitude: float) -> Bounds:
 def ground_of(place: Georeference, width: int, height: int) -> Bounds | None:
     """None for a map that reaches off the Earth, or across the date line."""
     corners = np.array(place.to_lon_lat([(0, 0), (width, 0), (width, height), (0, height)]))
-    west, south, east, north = *corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()
+    (west, south), (east, north) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
     return (west, south, east, north) if isfinite(south + north) and east - west < 180 else None
 
 

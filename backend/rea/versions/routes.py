@@ -40,6 +40,6 @@ def list_leaks(project_id: Id, db: Db) -> Leaks:
 
 @router.post("/purge", status_code=202)
 def purge_images(project_id: Id, form: PurgeCreate, db: Db) -> None:
-    """For good, from versions too. Their files go within seconds, or when an import, export or backup ends."""
+    """For good, from versions too. Files go within seconds, or once an import, export or backup ends."""
     with db.write() as session:
         purge.request(session, project_id, form.image_ids)

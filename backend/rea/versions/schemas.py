@@ -9,7 +9,9 @@ class FlightRow(Output):
     id: int
     name: str
     split: Split
-    is_split_stated: bool = Field(description="By an import or a person. Automatic splitting leaves it alone.")
+    is_split_stated: bool = Field(
+        description="By an import or a person. Automatic splitting leaves it alone."
+    )
     is_learnt_from: bool
     images: int
     regions: int

@@ -62,10 +62,13 @@ def plan(session: Session, project_id: int, shares: Shares) -> Dealing:
     names = {category.id: category.name for category in require(session, Project, project_id).categories}
     # A flight that stays where it is has a row of its own, since its group may already straddle two splits.
     units = [*([flight] for flight in group if flight.is_split_stated) for group in groups]
-    units += [free for group in groups if (free := [flight for flight in group if not flight.is_split_stated])]
+    units += [
+        free for group in groups if (free := [flight for flight in group if not flight.is_split_stated])
+    ]
     group_of = {flight.id: group for group in groups for flight in group}
     counts = [
-        [sum(f.images for f in unit), *(sum(objects[f.id][key] for f in unit) for key in names)] for unit in units
+        [sum(f.images for f in unit), *(sum(objects[f.id][key] for f in unit) for key in names)]
+        for unit in units
     ]
     sides = balance.deal(
         np.array(counts, dtype=float),
@@ -115,10 +118,12 @@ def leaks(session: Session, project_id: int) -> Leaks:
 
 def leaking(fingerprints: Sequence[str], splits: Sequence[Split]) -> dict[int, int]:
     """The same by places: each such image's twin."""
-    found = {}
+    found: dict[int, int] = {}
     for split, earlier in ((Split.VAL, {Split.TRAIN}), (Split.TEST, {Split.TRAIN, Split.VAL})):
         at = [place for place, one in enumerate(splits) if one == split or one in earlier]
-        matches = matches_across([fingerprints[place] for place in at], [splits[place] == split for place in at])
+        matches = matches_across(
+            [fingerprints[place] for place in at], [splits[place] == split for place in at]
+        )
         found |= {at[one]: at[other] for one, other in matches.items() if splits[at[one]] == split}
     return found
 
@@ -129,7 +134,9 @@ def _move(session: Session, project: Project, moves: Mapping[int, Split]) -> Non
     for flight in session.scalars(select(Flight).where(Flight.project_id == project.id)):
         if (split := moves.get(flight.id, flight.split)) != flight.split:
             if split == Split.TEST and flight.id in learnt_ids:
-                raise Conflict(f"A model has learnt from {flight.name or 'this flight'}, so it cannot be a test.")
+                raise Conflict(
+                    f"A model has learnt from {flight.name or 'this flight'}, so it cannot be a test."
+                )
             flight.split = split
     session.flush()
     drafts.follow_splits(session, project)
@@ -137,8 +144,10 @@ def _move(session: Session, project: Project, moves: Mapping[int, Split]) -> Non
 
 def _groups(session: Session, project_id: int, rows: Sequence[FlightRow]) -> list[list[FlightRow]]:
     """Flights that went over the same place, as their positions or their pictures show."""
-    columns = select(Image.flight_id, Image.fingerprint, Image.latitude, Image.longitude)
-    columns = columns.add_columns(Image.georeference, Image.width, Image.height)
+    columns = select(
+        *(Image.flight_id, Image.fingerprint),
+        *(Image.latitude, Image.longitude, Image.georeference, Image.width, Image.height),
+    )
     images = session.execute(columns.where(Image.project_id == project_id).order_by(Image.id)).all()
 
     def sightings() -> Iterator[tuple[int, Bounds]]:
@@ -151,7 +160,10 @@ def _groups(session: Session, project_id: int, rows: Sequence[FlightRow]) -> lis
     seen = [image for image in images if image.fingerprint]
     twins = matches_across([image.fingerprint for image in seen], [image.flight_id for image in seen])
     joined = DisjointSet(flight.id for flight in rows)
-    for pair in {*places.links(sightings()), *((seen[a].flight_id, seen[b].flight_id) for a, b in twins.items())}:
+    for pair in {
+        *places.links(sightings()),
+        *((seen[a].flight_id, seen[b].flight_id) for a, b in twins.items()),
+    }:
         joined.merge(*pair)
     groups = defaultdict(list)
     for flight in rows:
@@ -165,7 +177,9 @@ def _objects(session: Session, project_id: int) -> defaultdict[int, Counter[int]
     counts = select(Image.flight_id, Region.category_id, func.count()).join(Image)
     counts = counts.where(Image.project_id == project_id, *accepted)
     objects = defaultdict[int, Counter[int]](Counter)
-    for flight_id, category_id, count in session.execute(counts.group_by(Image.flight_id, Region.category_id)):
+    for flight_id, category_id, count in session.execute(
+        counts.group_by(Image.flight_id, Region.category_id)
+    ):
         objects[flight_id][category_id] = count
     return objects
 
@@ -182,7 +196,10 @@ def _allowed(unit: Sequence[FlightRow], group: Sequence[FlightRow]) -> list[bool
 
 
 def _notes(
-    rows: Sequence[FlightRow], groups: Sequence[Sequence[FlightRow]], dealt: Mapping[int, Split], shares: Shares
+    rows: Sequence[FlightRow],
+    groups: Sequence[Sequence[FlightRow]],
+    dealt: Mapping[int, Split],
+    shares: Shares,
 ) -> Iterator[str]:
     if stated := sum(flight.is_split_stated for flight in rows):
         yield f"Kept as imported or set by hand: {counted(stated, 'flight')}."
@@ -192,7 +209,7 @@ def _notes(
         yield f"{counted(sum(map(len, shared)), 'flight')} share {counted(len(shared), 'place')}."
     if torn := [group for group in shared if len({dealt[flight.id] for flight in group}) > 1]:
         names = ", ".join(flight.name or "(top folder)" for flight in torn[0][:4])
-        yield f"Kept flights leave {counted(len(torn), 'place')} in more than one split, such as that of {names}."
+        yield f"Kept flights leave {counted(len(torn), 'place')} in several splits, as with {names}."
     for split, share in ((Split.VAL, shares.val), (Split.TEST, shares.test)):
         if share and split not in dealt.values():
             yield f"No flight could be spared for {split}. A flight is a folder or a video, and is never cut."
