@@ -499,13 +499,26 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("regions", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_regions_category_id_presence_status_score_id"),
-            ["category_id", "presence", "status", "score", "id"],
+            "ix_regions_grid",
+            ["category_id", "presence", "status", "score", "id", "is_ignore", "image_id"],
             unique=False,
         )
         batch_op.create_index(
             batch_op.f("ix_regions_image_id_presence"), ["image_id", "presence"], unique=False
         )
-        batch_op.create_index(batch_op.f("ix_regions_needs_sentence"), ["needs_sentence"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_regions_needs_sentence_image_id"), ["needs_sentence", "image_id"], unique=False
+        )
 
+    op.create_table(
+        "region_leases",
+        sa.Column("region_id", sa.Uuid(), nullable=False),
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["region_id"], ["regions.id"], name=op.f("fk_region_leases_region_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_region_leases_user_id")),
+        sa.PrimaryKeyConstraint("region_id", name=op.f("pk_region_leases")),
+    )
     # ### end Alembic commands ###

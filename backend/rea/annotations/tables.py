@@ -84,7 +84,8 @@ class Region(Annotation):
     __tablename__ = "regions"
     __table_args__ = (
         Index(None, "image_id", "presence"),
-        Index(None, "category_id", "presence", "status", "score", "id"),
+        Index("ix_regions_grid", "category_id", "presence", "status", "score", "id", "is_ignore", "image_id"),
+        Index(None, "needs_sentence", "image_id"),
     )
 
     category_id: Mapped[int] = mapped_column(ForeignKey("categories.id"))
@@ -110,7 +111,7 @@ class Region(Annotation):
     is_for_people: Mapped[bool] = mapped_column(default=False)  # The composer has left it to be written.
 
     # Derived after every change to the sheet.
-    needs_sentence: Mapped[bool] = mapped_column(default=False, index=True)
+    needs_sentence: Mapped[bool] = mapped_column(default=False)
     is_described: Mapped[bool] = mapped_column(default=False)  # By an accepted sentence with no flag.
     rivals: Mapped[int] = mapped_column(default=0)  # The other regions of its category, in its window.
 

@@ -1,0 +1,1 @@
+"""Finds pairs, regions and images across a project: by a filter, for the grid, and for writers."""

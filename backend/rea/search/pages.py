@@ -1,0 +1,49 @@
+"""Pages that follow one another by a cursor, so that the last costs no more than the first."""
+
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypeForm
+
+from pydantic import Field, TypeAdapter
+from pydantic_core import to_json
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from rea.errors import Invalid
+from rea.terms import Input, Output
+
+MOST_COUNTED = 10_000
+
+
+class Paging(Input):
+    cursor: Annotated[str, Field(max_length=200)] | None = None
+    limit: int = Field(default=50, ge=1, le=500)
+
+    def position[Key](self, shape: TypeForm[Key]) -> Key | None:
+        if self.cursor is None:
+            return None
+        try:
+            return TypeAdapter(shape).validate_json(urlsafe_b64decode(self.cursor))
+        except ValueError as error:
+            raise Invalid("This cursor is not the `next` of one of these pages.") from error
+
+    def cut[Row](self, rows: Sequence[Row], key: Callable[[Row], object]) -> tuple[Sequence[Row], str | None]:
+        """Give it one row more than the limit, where there is one. With the cursor of the next page."""
+        if len(rows) <= self.limit:
+            return rows, None
+        return rows[: self.limit], urlsafe_b64encode(to_json(key(rows[self.limit - 1]))).decode()
+
+
+class Total(Output):
+    total: int | None = Field(default=None, description="On the first page only.")
+    total_is_capped: bool = Field(default=False, description="There are more, which were not counted.")
+
+
+class Page[Item](Total):
+    items: list[Item]
+    next: str | None = Field(description="The cursor of the next page.")
+
+
+def count(session: Session, query: Select[Any]) -> Total:
+    found = session.scalars(select(func.count()).select_from(query.limit(MOST_COUNTED + 1).subquery())).one()
+    return Total(total=min(found, MOST_COUNTED), total_is_capped=found > MOST_COUNTED)

@@ -1,0 +1,155 @@
+"""Searches. Hits come image by image, which is the order in which a referee gets through them soonest."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from pydantic import Field
+from sqlalchemy import Select, select, tuple_
+from sqlalchemy.orm import Session
+
+from rea.accounts.tables import User
+from rea.annotations.schemas import Authorship
+from rea.annotations.tables import Expression, PairEntry, Region
+from rea.geometry.box import Box
+from rea.images.schemas import ImageRead
+from rea.images.tables import Image
+from rea.search.filters import ImageFilter, PairFilter, RegionFilter
+from rea.search.pages import Page, Paging, Total, count
+from rea.terms import Id, Output, Status
+
+_MOST_BOXES = 20
+
+
+class PairSearch(PairFilter, Paging):
+    from_image: Id | None = Field(default=None, description="Leaves out earlier images, but counts them.")
+
+
+class RegionSearch(RegionFilter, Paging):
+    pass
+
+
+class ImageSearch(ImageFilter, Paging):
+    pass
+
+
+class Hit(Output):
+    id: UUID
+    image_id: int
+    image_name: str
+    crop_url: str
+    thumbnail_url: str
+    status: Status
+    authorship: Authorship
+    referee_name: str | None
+    category_id: int | None
+    confidence: float | None
+    boxes: list[Box] = Field(description="Of a pair, its first targets'.")
+
+
+class PairHit(Hit):
+    text: str
+    targets: int
+    flag: str | None = Field(description="Why it is in doubt.")
+
+
+class RegionHit(Hit):
+    is_described: bool
+
+
+def pairs(session: Session, project_id: int, search: PairSearch) -> Page[PairHit]:
+    matching = select(PairEntry.image_id, PairEntry.id).where(
+        PairEntry.project_id == project_id, *search.on_pairs()
+    )
+    # As a test of each row, not a join: most rows fail on their own columns, and their images are never read.
+    matching = matching.where(
+        select(Image.id).where(Image.id == PairEntry.image_id, *search.on_images()).exists()
+    )
+    ids, cursor, total = _page(session, matching, search, search.from_image)
+    found = _with_images(session, Expression, ids)
+    target_ids = {*expression.target_ids[:_MOST_BOXES] for expression, _ in found}
+    regions = {row.id: row for row in session.scalars(select(Region).where(Region.id.in_(target_ids)))}
+    hits = []
+    for expression, shared in found:
+        targets = [regions[key] for key in expression.target_ids[:_MOST_BOXES] if key in regions]
+        hits.append(
+            PairHit(
+                **shared,
+                category_id=targets[0].category_id if targets else None,
+                confidence=expression.confidence,
+                boxes=[target.box for target in targets],
+                text=expression.text,
+                targets=len(expression.target_ids),
+                flag=expression.flag.reason if expression.flag else None,
+            )
+        )
+    return Page(items=hits, next=cursor, **dict(total))
+
+
+def regions(session: Session, project_id: int, search: RegionSearch) -> Page[RegionHit]:
+    matching = select(Image.id, Region.id).join_from(Image, Region).where(Image.project_id == project_id)
+    ids, cursor, total = _page(session, matching.where(*search.on_images(), *search.on_regions()), search)
+    hits = [
+        RegionHit(
+            **shared,
+            category_id=region.category_id,
+            confidence=region.score,
+            boxes=[region.box],
+            is_described=region.is_described,
+        )
+        for region, shared in _with_images(session, Region, ids)
+    ]
+    return Page(items=hits, next=cursor, **dict(total))
+
+
+def images(session: Session, project_id: int, search: ImageSearch) -> Page[ImageRead]:
+    which = Image.project_id == project_id, *search.on_images()
+    rest = select(Image).where(*which, Image.id > (search.position(Id) or 0)).order_by(Image.id)
+    rows, cursor = search.cut(session.scalars(rest.limit(search.limit + 1)).all(), lambda image: image.id)
+    total = Total() if search.cursor else count(session, select(Image.id).where(*which))
+    return Page(items=[ImageRead.model_validate(image) for image in rows], next=cursor, **dict(total))
+
+
+def _page(
+    session: Session, matching: Select[int, UUID], paging: Paging, from_image: int | None = None
+) -> tuple[list[UUID], str | None, Total]:
+    """`matching` selects an image's id and a row's."""
+    image_id, row_id = matching.selected_columns
+    rest = matching.order_by(image_id, row_id)
+    if position := paging.position(tuple[Id, UUID]):
+        rest = rest.where(image_id >= position[0], tuple_(image_id, row_id) > position)
+    elif from_image:
+        rest = rest.where(image_id >= from_image)
+    rows, cursor = paging.cut(session.execute(rest.limit(paging.limit + 1)).all(), tuple)
+    if position:
+        total = Total()
+    else:  # A search that finds little has read every row already, and must not do so twice.
+        total = count(session, matching) if cursor or from_image else Total(total=len(rows))
+    return [row[1] for row in rows], cursor, total
+
+
+def _with_images[Row: (Region, Expression)](
+    session: Session, table: type[Row], ids: Sequence[UUID]
+) -> list[tuple[Row, dict[str, Any]]]:
+    """Each row, in order, with the fields that all hits have."""
+    query = (
+        select(table, Image, User.name).join_from(table, Image).outerjoin(User, User.id == table.judged_by)
+    )
+    return [
+        (
+            row,
+            {
+                "id": row.id,
+                "image_id": image.id,
+                "image_name": image.name,
+                "crop_url": image.crop_url,
+                "thumbnail_url": image.thumbnail_url,
+                "status": row.status,
+                "authorship": row.authorship,
+                "referee_name": referee_name,
+            },
+        )
+        for row, image, referee_name in session.execute(
+            query.where(table.id.in_(ids)).order_by(Image.id, table.id)
+        )
+    ]
