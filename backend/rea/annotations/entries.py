@@ -5,11 +5,10 @@ from hashlib import sha256
 
 from sqlalchemy import select
 
-from rea.annotations.schemas import Authorship
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import MOST_RIVALS, Annotation, Expression, PairEntry, Presence, Region
 from rea.language.windows import window_at
-from rea.terms import Origin, Status
+from rea.terms import Authorship, Origin, Status
 from rea.text import words_of
 
 

@@ -138,16 +138,6 @@ class Flag(Output):
     suggestion: str | None = Field(description="The sentence with the fault mended, where a way is known.")
 
 
-class Authorship(StrEnum):
-    """How much of a region or a sentence is a person's own."""
-
-    WRITTEN = auto()  # Drawn or typed.
-    CORRECTED = auto()
-    ACCEPTED = auto()  # A model's or a label file's, which a person has accepted as it was.
-    IMPORTED = auto()  # No referee here has accepted or changed it.
-    DRAFTED = auto()  # Likewise.
-
-
 class CheckedBy(StrEnum):
     MEANING = auto()  # Evaluated again after every edit.
     READER = auto()  # The endpoint has read it blind, with the rivals as they now are.

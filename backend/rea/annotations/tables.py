@@ -8,14 +8,14 @@ from uuid import UUID, uuid7
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from rea.annotations.schemas import Authorship, Change, CheckedBy, Flag
+from rea.annotations.schemas import Change, CheckedBy, Flag
 from rea.db.columns import Base, Json, now
 from rea.geometry.box import Box, Outline
 from rea.language.meaning import Meaning
 from rea.language.scene import Colours
 from rea.language.windows import Window
 from rea.language.wording import Span
-from rea.terms import Origin, Status
+from rea.terms import Authorship, Origin, Status
 from rea.text import digest
 
 

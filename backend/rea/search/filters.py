@@ -9,11 +9,10 @@ from pydantic import AwareDatetime, Field, FiniteFloat
 from pydantic_core import to_json
 from sqlalchemy import ColumnElement, SQLColumnExpression, Text, false, or_, select, type_coerce
 
-from rea.annotations.schemas import Authorship
 from rea.annotations.tables import PairEntry, Presence, Region
 from rea.images.conditions import Condition
 from rea.images.tables import Flight, Image
-from rea.terms import Id, Input, Split, Status
+from rea.terms import Authorship, Id, Input, Split, Status
 from rea.text import Name, Sentence, fold, words_of
 
 type Clauses = Iterator[ColumnElement[bool]]

@@ -44,6 +44,6 @@ class Page[Item](Total):
     next: str | None = Field(description="The cursor of the next page.")
 
 
-def count(session: Session, query: Select[Any]) -> Total:
+def count(session: Session, query: Select[*tuple[Any, ...]]) -> Total:
     found = session.scalars(select(func.count()).select_from(query.limit(MOST_COUNTED + 1).subquery())).one()
     return Total(total=min(found, MOST_COUNTED), total_is_capped=found > MOST_COUNTED)

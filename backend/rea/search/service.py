@@ -9,14 +9,13 @@ from sqlalchemy import Select, select, tuple_
 from sqlalchemy.orm import Session
 
 from rea.accounts.tables import User
-from rea.annotations.schemas import Authorship
 from rea.annotations.tables import Expression, PairEntry, Region
 from rea.geometry.box import Box
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
 from rea.search.filters import ImageFilter, PairFilter, RegionFilter
 from rea.search.pages import Page, Paging, Total, count
-from rea.terms import Id, Output, Status
+from rea.terms import Authorship, Id, Output, Status
 
 _MOST_BOXES = 20
 
