@@ -1,18 +1,26 @@
-import { createRoute, createRouter } from "@tanstack/react-router";
-import { SetUpPage } from "./account/SetUpPage";
+import { createRouter } from "@tanstack/react-router";
+import { accountRoutes, publicRoutes } from "./account/routes";
 import { endpointRoutes } from "./endpoint/routes";
 import { projectRoutes } from "./projects/routes";
 import { reviewRoutes } from "./review/routes";
 import { root, signedIn } from "./shell/routing";
 import { Failure } from "./shell/states";
+import { statisticsRoutes } from "./statistics/routes";
+import { teamRoutes } from "./team/routes";
 import { trainingRoutes } from "./training/routes";
-
-const setUp = createRoute({ getParentRoute: () => root, path: "/setup", component: SetUpPage });
 
 export const router = createRouter({
   routeTree: root.addChildren([
-    setUp,
-    signedIn.addChildren([...projectRoutes, ...reviewRoutes, ...endpointRoutes, ...trainingRoutes]),
+    ...publicRoutes,
+    signedIn.addChildren([
+      ...accountRoutes,
+      ...teamRoutes,
+      ...statisticsRoutes,
+      ...projectRoutes,
+      ...reviewRoutes,
+      ...endpointRoutes,
+      ...trainingRoutes,
+    ]),
   ]),
   defaultPreload: "intent",
   defaultErrorComponent: ({ error }) => <Failure error={error as Error} />,

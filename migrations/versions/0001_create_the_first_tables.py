@@ -107,6 +107,24 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "image_tallies",
+        sa.Column("image_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("counts", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_image_tallies_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("image_id", name=op.f("pk_image_tallies")),
+    )
+    with op.batch_alter_table("image_tallies", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_image_tallies_project_id_image_id_revision"),
+            ["project_id", "image_id", "revision"],
+            unique=False,
+        )
+
+    op.create_table(
         "invitations",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("secret_hash", sa.Text(), nullable=False),
@@ -168,6 +186,15 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_members_user_id"), ["user_id"], unique=False)
 
     op.create_table(
+        "project_tallies",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("counts", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_project_tallies_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("pk_project_tallies")),
+    )
+    op.create_table(
         "prompt_versions",
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
@@ -202,6 +229,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_rounds")),
         sa.UniqueConstraint("project_id", "number", name=op.f("uq_rounds_project_id_number")),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "samplings",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("share", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_samplings_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("pk_samplings")),
     )
     op.create_table(
         "schedules",
@@ -508,6 +544,44 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             batch_op.f("ix_regions_needs_sentence_image_id"), ["needs_sentence", "image_id"], unique=False
+        )
+
+    op.create_table(
+        "second_looks",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("expression_id", sa.Uuid(), nullable=True),
+        sa.Column("referee_id", sa.Uuid(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("targets", sa.Text(), nullable=False),
+        sa.Column("window", sa.Text(), nullable=True),
+        sa.Column("judged_by", sa.Uuid(), nullable=True),
+        sa.Column("judged_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("answered_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("clicks", sa.Text(), nullable=False),
+        sa.Column("finding", sa.String(20), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("agrees", sa.Boolean(), nullable=True),
+        sa.Column("ruling", sa.String(20), nullable=True),
+        sa.Column("ruling_comment", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_second_looks_image_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_second_looks_project_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["referee_id"], ["users.id"], name=op.f("fk_second_looks_referee_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_second_looks")),
+        sa.UniqueConstraint("expression_id", name=op.f("uq_second_looks_expression_id")),
+    )
+    with op.batch_alter_table("second_looks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_second_looks_image_id"), ["image_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_second_looks_project_id_referee_id_answered_at"),
+            ["project_id", "referee_id", "answered_at"],
+            unique=False,
         )
 
     op.create_table(

@@ -25,6 +25,7 @@ from rea.installation import Installation
 from rea.jobs import routes as jobs
 from rea.projects import routes as projects
 from rea.review import routes as review
+from rea.statistics import routes as statistics
 from rea.team import routes as team
 from rea.terms import Output
 from rea.training import routes as training
@@ -53,6 +54,7 @@ def create_api() -> FastAPI:
         accounts,
         projects,
         team,
+        statistics,
         images,
         annotations,
         review,

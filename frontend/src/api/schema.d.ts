@@ -549,6 +549,158 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/quality": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Quality */
+        get: operations["read_quality"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/sampling": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set Sampling */
+        put: operations["set_sampling"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/second-looks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Lease Second Looks
+         * @description Sentences that someone else accepted, without their targets. They are yours for ten minutes.
+         */
+        post: operations["lease_second_looks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/second-looks/{look_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Answer Second Look
+         * @description The first answer stands.
+         */
+        put: operations["answer_second_look"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/disagreements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Disagreements
+         * @description The oldest first; or, of those that are settled, the newest.
+         */
+        get: operations["list_disagreements"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/disagreements/{look_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Settle Disagreement
+         * @description A pair that is ruled wrong is rejected, unless it has been mended meanwhile.
+         */
+        put: operations["settle_disagreement"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/agreement": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Agreement */
+        get: operations["list_agreement"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/send-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Preview Send Back */
+        get: operations["preview_send_back"];
+        put?: never;
+        /**
+         * Start Send Back
+         * @description Their verdicts in that time become proposals again. Boxes and text stay as they left them.
+         */
+        post: operations["start_send_back"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/trash": {
         parameters: {
             query?: never;
@@ -642,6 +794,63 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/statistics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Statistics */
+        get: operations["read_statistics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/conditions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Conditions
+         * @description By flight.
+         */
+        get: operations["list_conditions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/conditions/{flight_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Correct Conditions
+         * @description For every image of the flight. No later drafting changes a correction.
+         */
+        patch: operations["correct_conditions"];
         trace?: never;
     };
     "/api/projects/{project_id}/images": {
@@ -1421,6 +1630,46 @@ export interface components {
             /** Unchanged */
             unchanged: number;
         };
+        /** Agreement */
+        Agreement: {
+            /**
+             * User Id
+             * Format: uuid
+             */
+            user_id: string;
+            /** Name */
+            name: string;
+            /** @description Of the pairs that they accepted, by a second referee. */
+            agreed: components["schemas"]["Share"] | null;
+            /**
+             * Wrong
+             * @description Pairs that they accepted, and an owner ruled wrong.
+             */
+            wrong: number;
+            /** @description Of their second looks, with the first referee. */
+            agreeing: components["schemas"]["Share"] | null;
+            /**
+             * Overruled
+             * @description Second looks in which they objected to a pair that was ruled right.
+             */
+            overruled: number;
+        };
+        /** Answer */
+        Answer: {
+            /**
+             * Clicks
+             * @description One on each object that the sentence means.
+             */
+            clicks: components["schemas"]["Spot-Input"][];
+            finding: components["schemas"]["Finding"];
+            /** @default  */
+            comment?: components["schemas"]["Passage"];
+        };
+        /** Answered */
+        Answered: {
+            /** Agrees */
+            agrees: boolean;
+        };
         /** Format: password */
         ApiKey: string;
         /** AttributeCreate */
@@ -1442,7 +1691,33 @@ export interface components {
             values: string[];
             placement: components["schemas"]["Placement"];
         };
+        /** Bar */
+        Bar: {
+            /** Label */
+            label: string;
+            /** Count */
+            count: number;
+            /**
+             * Described
+             * @description Of objects: how many of them an accepted sentence picks out.
+             */
+            described: number | null;
+            search: components["schemas"]["Search"];
+        };
         BaseUrl: string;
+        /** BlindPair */
+        BlindPair: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Text */
+            text: string;
+            image: components["schemas"]["Pixels"];
+            /** @description The part of a large image that the sentence speaks of. */
+            window: components["schemas"]["Window-Output"] | null;
+        };
         /** Box */
         "Box-Input": {
             cx: components["schemas"]["Coordinate"];
@@ -1549,6 +1824,66 @@ export interface components {
         "Change-Input": components["schemas"]["RegionChange-Input"] | components["schemas"]["ExpressionChange-Input"] | components["schemas"]["ImageChange-Input"];
         "Change-Output": components["schemas"]["RegionChange-Output"] | components["schemas"]["ExpressionChange-Output"] | components["schemas"]["ImageChange-Output"];
         /**
+         * Charts
+         * @description Of accepted work. Flagged pairs and ignore regions are left out.
+         */
+        Charts: {
+            /** Images */
+            images: number;
+            /** Objects */
+            objects: number;
+            /** Described */
+            described: number;
+            /** Pairs */
+            pairs: number;
+            /** Mean Words */
+            mean_words: number | null;
+            /** Vocabulary */
+            vocabulary: number;
+            /**
+             * Targets
+             * @description Images, by their number of pairs.
+             */
+            targets: components["schemas"]["Bar"][];
+            /**
+             * Size
+             * @description Objects, by the side of a square of their area, in pixels.
+             */
+            size: components["schemas"]["Bar"][];
+            /**
+             * Rivals
+             * @description Objects, by the others of their category in view.
+             */
+            rivals: components["schemas"]["Bar"][];
+            /** Category */
+            category: components["schemas"]["Bar"][];
+            /**
+             * Position
+             * @description Objects, by their centre: rows of cells.
+             */
+            position: components["schemas"]["Bar"][][];
+            /**
+             * Length
+             * @description Pairs, by their number of words.
+             */
+            length: components["schemas"]["Bar"][];
+            /**
+             * Words
+             * @description Pairs that hold each of the commonest words.
+             */
+            words: components["schemas"]["Bar"][];
+            /** Altitude */
+            altitude: components["schemas"]["Bar"][];
+            /** View */
+            view: components["schemas"]["Bar"][];
+            /** Light */
+            light: components["schemas"]["Bar"][];
+            /** Weather */
+            weather: components["schemas"]["Bar"][];
+            /** Scene */
+            scene: components["schemas"]["Bar"][];
+        };
+        /**
          * CheckedBy
          * @enum {string}
          */
@@ -1588,6 +1923,21 @@ export interface components {
             message: string;
         };
         Coordinate: number;
+        /**
+         * Correction
+         * @description What is left out stays as it is. Null lifts a correction, back to the model's or the camera's value.
+         */
+        Correction: {
+            view?: components["schemas"]["View"] | null;
+            light?: components["schemas"]["Value"] | null;
+            weather?: components["schemas"]["Value"] | null;
+            scene?: components["schemas"]["Value"] | null;
+            /**
+             * Altitude
+             * @description Metres.
+             */
+            altitude?: number | null;
+        };
         /** Decline */
         Decline: {
             name: components["schemas"]["Name"];
@@ -1636,6 +1986,42 @@ export interface components {
             images: components["schemas"]["DeletedImage"][];
             /** Total */
             total: number;
+        };
+        /** Disagreement */
+        Disagreement: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Text */
+            text: string;
+            image: components["schemas"]["Pixels"];
+            /** @description The part of a large image that the sentence speaks of. */
+            window: components["schemas"]["Window-Output"] | null;
+            /** Image Id */
+            image_id: number;
+            /** Image Name */
+            image_name: string;
+            /**
+             * Expression Id
+             * Format: uuid
+             */
+            expression_id: string;
+            /** Targets */
+            targets: components["schemas"]["Box-Output"][];
+            /** First Referee Name */
+            first_referee_name: string | null;
+            /** Referee Name */
+            referee_name: string;
+            /** Clicks */
+            clicks: components["schemas"]["Spot-Output"][];
+            finding: components["schemas"]["Finding"];
+            /** Comment */
+            comment: string;
+            ruling: components["schemas"]["Ruling"] | null;
+            /** Ruling Comment */
+            ruling_comment: string;
         };
         /**
          * Drafting
@@ -1799,6 +2185,12 @@ export interface components {
             window: components["schemas"]["Window-Output"] | null;
             flag: components["schemas"]["Flag"] | null;
         };
+        /**
+         * Finding
+         * @description What a second referee says of a sentence.
+         * @enum {string}
+         */
+        Finding: "true" | "false_detail" | "ambiguous";
         /** FirstState */
         FirstState: {
             /** Category Id */
@@ -1848,6 +2240,39 @@ export interface components {
              * @description The sentence with the fault mended, where a way is known.
              */
             suggestion: string | null;
+        };
+        /** FlightConditions */
+        FlightConditions: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Images
+             * @default 0
+             */
+            images: number;
+            /**
+             * Values
+             * @description By condition: the images that have each value.
+             * @default {}
+             */
+            values: {
+                [key: string]: {
+                    [key: string]: number;
+                };
+            };
+            /**
+             * Corrected
+             * @default []
+             */
+            corrected: string[];
+            /**
+             * Altitudes
+             * @description The lowest and, if it differs, the highest.
+             * @default []
+             */
+            altitudes: number[];
         };
         /** FlightRead */
         FlightRead: {
@@ -2214,6 +2639,25 @@ export interface components {
             password: components["schemas"]["Secret"];
         };
         /**
+         * Pixels
+         * @description An image, with nothing about what is on it.
+         */
+        Pixels: {
+            /** Width */
+            width: number;
+            /** Height */
+            height: number;
+            /** Thumbnail Url */
+            thumbnail_url: string;
+            /** Tile Url */
+            tile_url: string;
+            /**
+             * Tile Size
+             * @default 512
+             */
+            tile_size: number;
+        };
+        /**
          * Placement
          * @description Where a value stands in a sentence.
          * @enum {string}
@@ -2383,6 +2827,27 @@ export interface components {
             prompts: components["schemas"]["Prompts"];
             /** @description The version that was edited. If it is not the newest, the reply is 409. */
             based_on: components["schemas"]["Id"];
+        };
+        /** Quality */
+        Quality: {
+            /** Share */
+            share: number;
+            error_rate: components["schemas"]["Share"] | null;
+            /**
+             * Waiting
+             * @description Sampled pairs that have had no second look.
+             */
+            waiting: number;
+            /**
+             * Waiting For You
+             * @description Those of them that someone else accepted.
+             */
+            waiting_for_you: number;
+            /**
+             * Disagreements
+             * @description Those that no owner has ruled on. They count as errors.
+             */
+            disagreements: number;
         };
         /** QueueRequest */
         QueueRequest: {
@@ -2592,6 +3057,26 @@ export interface components {
              */
             replaced_id: number | null;
         };
+        /**
+         * Ruling
+         * @enum {string}
+         */
+        Ruling: "right" | "wrong";
+        /** RulingUpdate */
+        RulingUpdate: {
+            /** @description On the pair as it was accepted. */
+            ruling: components["schemas"]["Ruling"];
+            /** @default  */
+            comment?: components["schemas"]["Passage"];
+        };
+        /** SamplingUpdate */
+        SamplingUpdate: {
+            /**
+             * Share
+             * @description Of the accepted pairs, for a second referee.
+             */
+            share: number;
+        };
         /** Scores */
         Scores: {
             /**
@@ -2632,6 +3117,9 @@ export interface components {
             /** F1 */
             readonly f1: number;
         };
+        Search: {
+            [key: string]: string | boolean | number;
+        };
         Secret: string;
         /** Selection */
         Selection: {
@@ -2645,6 +3133,22 @@ export interface components {
         SetUpState: {
             /** Needed */
             needed: boolean;
+        };
+        /**
+         * Share
+         * @description A measured proportion, with its 95% interval.
+         */
+        Share: {
+            /** Count */
+            count: number;
+            /** Of */
+            of: number;
+            /** Rate */
+            rate: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
         };
         /**
          * SheetRead
@@ -2684,6 +3188,16 @@ export interface components {
          * @enum {string}
          */
         Split: "train" | "val" | "test";
+        /** Spot */
+        "Spot-Input": {
+            x: components["schemas"]["Coordinate"];
+            y: components["schemas"]["Coordinate"];
+        };
+        /** Spot */
+        "Spot-Output": {
+            x: components["schemas"]["Coordinate"];
+            y: components["schemas"]["Coordinate"];
+        };
         /** StaleEdit */
         StaleEdit: {
             /** Detail */
@@ -2694,6 +3208,30 @@ export interface components {
              * @default []
              */
             current: (components["schemas"]["RegionRead"] | components["schemas"]["ExpressionRead"])[];
+        };
+        /** Statistics */
+        Statistics: {
+            charts: components["schemas"]["Charts"];
+            /**
+             * Images Uncounted
+             * @description Changed images that the charts do not show yet. Ask again.
+             */
+            images_uncounted: number;
+            /**
+             * Days
+             * @description Pairs that referees accepted on each of the last 30 days.
+             */
+            days: components["schemas"]["Bar"][];
+            /**
+             * Pairs An Hour
+             * @description Of one referee at work, over the latest verdicts.
+             */
+            pairs_an_hour: number | null;
+            /**
+             * Hours Left
+             * @description Of one referee's work, on the pairs that are open now.
+             */
+            hours_left: number | null;
         };
         /**
          * Status
@@ -2716,6 +3254,36 @@ export interface components {
             prompt_tokens: number;
             /** Completion Tokens */
             completion_tokens: number;
+        };
+        /**
+         * Stint
+         * @description One referee's work from one moment up to another.
+         */
+        Stint: {
+            /**
+             * Referee Id
+             * Format: uuid
+             */
+            referee_id: string;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date-time
+             */
+            until: string;
+        };
+        /** StintSize */
+        StintSize: {
+            /** Images */
+            images: number;
+            /** Pairs */
+            pairs: number;
+            /** Regions */
+            regions: number;
         };
         /**
          * Summary
@@ -2901,6 +3469,7 @@ export interface components {
             /** Is Active */
             is_active?: boolean | null;
         };
+        Value: components["schemas"]["Name"];
         /**
          * View
          * @enum {string}
@@ -5688,6 +6257,714 @@ export interface operations {
             };
         };
     };
+    read_quality: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Quality"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_sampling: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SamplingUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    lease_second_looks: {
+        parameters: {
+            query?: {
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BlindPair"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    answer_second_look: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                look_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Answer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answered"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_disagreements: {
+        parameters: {
+            query?: {
+                settled?: boolean;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Disagreement"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    settle_disagreement: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                look_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RulingUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_agreement: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agreement"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_send_back: {
+        parameters: {
+            query: {
+                referee_id: string;
+                since: string;
+                until: string;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StintSize"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_send_back: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Stint"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_deleted_images: {
         parameters: {
             query?: {
@@ -6120,6 +7397,212 @@ export interface operations {
             };
             /** @description Conflict */
             409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_statistics: {
+        parameters: {
+            query?: {
+                zone?: string;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Statistics"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_conditions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlightConditions"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    correct_conditions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                flight_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Correction"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
                 headers: {
                     [name: string]: unknown;
                 };

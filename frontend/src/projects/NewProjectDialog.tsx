@@ -21,7 +21,13 @@ export function NewProjectDialog({ onClose }: { onClose: () => void }) {
     meta: { showsItsOwnError: true },
   });
   return (
-    <Modal opened onClose={onClose} title="New project" size="lg">
+    <Modal
+      opened
+      onClose={onClose}
+      title="New project"
+      size="lg"
+      closeButtonProps={{ "aria-label": "Close" }}
+    >
       <Stack
         component="form"
         onSubmit={(event) => {

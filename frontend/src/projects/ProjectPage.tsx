@@ -1,79 +1,49 @@
-import { Alert, Button, Group, Stack, Text, Title } from "@mantine/core";
-import { IconChartLine, IconDownload, IconMessage, IconSettings } from "@tabler/icons-react";
-import { useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "@tanstack/react-router";
-import { useState } from "react";
-import { projectQuery } from "../api/queries";
+import { ActionIcon, Alert, Button, Group, Menu, Stack, Text, Title } from "@mantine/core";
+import { IconDots, IconDownload } from "@tabler/icons-react";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { lazy, Suspense, useState } from "react";
+import { api, ofProject, queryClient, unwrap } from "../api/client";
 import type { Project } from "../api/types";
 import { Offers } from "../endpoint/Offers";
-import { Page } from "../shell/Page";
-import { Pending } from "../shell/states";
-import { counted } from "../words";
+import { Confirm } from "../shell/Confirm";
+import { Frame } from "../shell/Frame";
+import { Notice } from "../shell/states";
+import { may } from "../team/roles";
+import { counted, figure } from "../words";
 import { AddImagesMenu, DropAnywhere, DropTarget } from "./AddImages";
-import { ExportDialog } from "./ExportDialog";
 import { Gallery } from "./Gallery";
 import { Jobs } from "./Jobs";
-import { SettingsDialog } from "./SettingsDialog";
 
-export function ProjectPage() {
-  const { projectId } = useParams({ from: "/app/projects/$projectId" });
-  const { data: project, error } = useQuery(projectQuery(projectId));
-  return (
-    <Page project={project}>{project ? <Overview project={project} /> : <Pending error={error} />}</Page>
-  );
-}
+const ExportDialog = lazy(async () => ({ default: (await import("./ExportDialog")).ExportDialog }));
+
+export const ProjectPage = () => <Frame>{(project) => <Overview project={project} />}</Frame>;
 
 function Overview({ project }: { project: Project }) {
-  const [dialog, setDialog] = useState<"settings" | "export">();
-  const close = () => setDialog(undefined);
+  const [isExporting, setExporting] = useState(false);
   const { images, images_complete, open_pairs, accepted_pairs, accepted_regions } = project.progress;
+  const isOwner = may(project, "owner");
   return (
     <Stack p="xl" maw={1800} mx="auto">
       <Group justify="space-between">
         <div>
-          <Title order={1} size="h2">
+          <Title order={1} size="h2" style={{ overflowWrap: "anywhere" }}>
             {project.name}
           </Title>
           <Text c="dimmed" size="sm">
-            {counted(images, "image")}, {images_complete.toLocaleString("en")} complete · accepted:{" "}
+            {counted(images, "image")}, {figure(images_complete)} complete · accepted:{" "}
             {counted(accepted_pairs, "pair")}, {counted(accepted_regions, "box")}
           </Text>
         </div>
         <Group gap="xs">
-          <Button
-            variant="default"
-            leftSection={<IconSettings size={16} />}
-            onClick={() => setDialog("settings")}
-          >
-            Settings
-          </Button>
-          <Button
-            variant="default"
-            leftSection={<IconMessage size={16} />}
-            renderRoot={(props) => (
-              <Link to="/projects/$projectId/language" params={{ projectId: project.id }} {...props} />
-            )}
-          >
-            Language model
-          </Button>
-          <Button
-            variant="default"
-            leftSection={<IconChartLine size={16} />}
-            renderRoot={(props) => (
-              <Link to="/projects/$projectId/training" params={{ projectId: project.id }} {...props} />
-            )}
-          >
-            Training
-          </Button>
-          <AddImagesMenu projectId={project.id} />
+          {isOwner && <AddImagesMenu projectId={project.id} />}
           <Button
             variant="default"
             leftSection={<IconDownload size={16} />}
-            onClick={() => setDialog("export")}
+            onClick={() => setExporting(true)}
           >
             Export
           </Button>
-          {open_pairs > 0 && (
+          {open_pairs > 0 && may(project, "referee") && (
             <Button
               renderRoot={(props) => (
                 <Link to="/projects/$projectId/pairs" params={{ projectId: project.id }} {...props} />
@@ -82,6 +52,7 @@ function Overview({ project }: { project: Project }) {
               Review {counted(open_pairs, "pair")}
             </Button>
           )}
+          {isOwner && <More project={project} />}
         </Group>
       </Group>
       {project.is_sample && (
@@ -91,11 +62,62 @@ function Overview({ project }: { project: Project }) {
         </Alert>
       )}
       <Jobs project={project} />
-      <Offers projectId={project.id} />
-      {images ? <Gallery projectId={project.id} /> : <DropTarget projectId={project.id} />}
-      <DropAnywhere projectId={project.id} />
-      {dialog === "settings" && <SettingsDialog project={project} onClose={close} />}
-      {dialog === "export" && <ExportDialog projectId={project.id} onClose={close} />}
+      {isOwner && <Offers projectId={project.id} />}
+      {images > 0 ? (
+        <Gallery projectId={project.id} />
+      ) : isOwner ? (
+        <DropTarget projectId={project.id} />
+      ) : (
+        <Notice title="No images yet">
+          <Text c="dimmed">An owner of the project can add them.</Text>
+        </Notice>
+      )}
+      {isOwner && <DropAnywhere projectId={project.id} />}
+      <Suspense>
+        {isExporting && <ExportDialog projectId={project.id} onClose={() => setExporting(false)} />}
+      </Suspense>
     </Stack>
+  );
+}
+
+function More({ project }: { project: Project }) {
+  const [isDeleting, setDeleting] = useState(false);
+  const navigate = useNavigate();
+  const remove = async () => {
+    await unwrap(api.DELETE("/api/projects/{project_id}", { params: ofProject(project.id) }));
+    queryClient.removeQueries({ queryKey: ["projects"] });
+    await navigate({ to: "/" });
+  };
+  return (
+    <>
+      <Menu position="bottom-end">
+        <Menu.Target>
+          <ActionIcon variant="default" size={36} aria-label="More">
+            <IconDots size={16} />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <Menu.Item
+            renderRoot={(props) => (
+              <Link to="/projects/$projectId/trash" params={{ projectId: project.id }} {...props} />
+            )}
+          >
+            Deleted images
+          </Menu.Item>
+          <Menu.Item onClick={() => setDeleting(true)}>Delete the project</Menu.Item>
+        </Menu.Dropdown>
+      </Menu>
+      {isDeleting && (
+        <Confirm
+          title={`Delete ${project.name}?`}
+          verb="Delete"
+          act={remove}
+          onClose={() => setDeleting(false)}
+        >
+          It disappears for everyone, and its jobs stop. For 30 days an owner can restore it from the list of
+          projects.
+        </Confirm>
+      )}
+    </>
   );
 }

@@ -1,4 +1,4 @@
-import { Badge, Button, Container, Group, Stack, Text, Title } from "@mantine/core";
+import { Badge, Box, Button, Container, Group, Stack, Text, Title } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
@@ -7,6 +7,7 @@ import { projectsQuery } from "../api/queries";
 import type { Project } from "../api/types";
 import { Page } from "../shell/Page";
 import { Notice, Pending } from "../shell/states";
+import { DeletedProjects } from "../team/DeletedProjects";
 import { counted } from "../words";
 import { NewProjectDialog } from "./NewProjectDialog";
 
@@ -33,14 +34,16 @@ export function ProjectsPage() {
     <Page>
       {!projects && <Pending error={error} />}
       {projects?.length === 0 && (
-        <Notice title="Boxes, and the words that pick them out">
-          <Text c="dimmed">
-            Drop in drone or satellite images. Models draft each box with a sentence that fits it and nothing
-            else, and you judge them with one key. The sample has drawn scenes to try this on, and downloads
-            nothing.
-          </Text>
-          {buttons}
-        </Notice>
+        <Box h="75%">
+          <Notice title="Boxes, and the words that pick them out">
+            <Text c="dimmed">
+              Drop in drone or satellite images. Models draft each box with a sentence that fits it and
+              nothing else, and you judge them with one key. The sample has drawn scenes to try this on, and
+              downloads nothing. To join a colleague's project, ask them for an invitation link.
+            </Text>
+            {buttons}
+          </Notice>
+        </Box>
       )}
       {!!projects?.length && (
         <Container size="xl" py="xl">
@@ -55,6 +58,11 @@ export function ProjectsPage() {
               <ProjectTile key={project.id} project={project} />
             ))}
           </div>
+        </Container>
+      )}
+      {projects && (
+        <Container size="xl" pb="xl">
+          <DeletedProjects />
         </Container>
       )}
       {isCreating && <NewProjectDialog onClose={dialog.close} />}

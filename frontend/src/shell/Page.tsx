@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import { api, unwrap } from "../api/client";
 import { meQuery } from "../api/queries";
 import type { Project } from "../api/types";
+import { FoldedTabs, Tabs } from "./Navigation";
 import { SaveState } from "./SaveState";
 
 type Props = { project?: Project; detail?: string; tools?: ReactNode; children: ReactNode };
@@ -30,13 +31,15 @@ export function Page({ project, detail, tools, children }: Props) {
             </Text>
           </>
         )}
+        {project && tools && <FoldedTabs project={project} />}
         <Text c="dimmed" size="sm" truncate flex={1}>
-          {detail && `/ ${detail}`}
+          {tools && detail}
         </Text>
         <SaveState />
         {tools}
         <AccountMenu />
       </Group>
+      {project && !tools && <Tabs project={project} />}
       <main>{children}</main>
     </div>
   );
@@ -51,11 +54,20 @@ function AccountMenu() {
   return (
     <Menu position="bottom-end">
       <Menu.Target>
-        <Button variant="subtle" color="gray" size="compact-sm" rightSection={<IconChevronDown size={14} />}>
+        <Button
+          variant="subtle"
+          color="gray"
+          size="compact-sm"
+          flex="none"
+          maw={180}
+          rightSection={<IconChevronDown size={14} />}
+        >
           {me?.name}
         </Button>
       </Menu.Target>
       <Menu.Dropdown>
+        <Menu.Item renderRoot={(props) => <Link to="/account" {...props} />}>Password and tokens</Menu.Item>
+        {me?.is_admin && <Menu.Item renderRoot={(props) => <Link to="/users" {...props} />}>Users</Menu.Item>}
         <Menu.Item onClick={() => signOut.mutate()}>Sign out</Menu.Item>
       </Menu.Dropdown>
     </Menu>

@@ -1,0 +1,1 @@
+"""Charts of a project's accepted work, and its pace."""

@@ -1,0 +1,1 @@
+export const day = (moment: string) => new Date(moment).toLocaleDateString("en-GB", { dateStyle: "medium" });
