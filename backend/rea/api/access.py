@@ -33,11 +33,11 @@ _FOR_EVERY_USER = frozenset(
     }
 )
 _ROLES = frozendict(
-    dict.fromkeys(["leave_project"], Role.VIEWER)
+    dict.fromkeys(["leave_project", "export_version", "evaluate_version"], Role.VIEWER)
     | dict.fromkeys(
         [
             *("save_edit", "offer_wordings", "segment", "find_similar", "locate", "correct_conditions"),
-            *("lease_queue", "lease_image", "lease_second_looks", "answer_second_look"),
+            *("lease_queue", "lease_image", "lease_writing", "lease_second_looks", "answer_second_look"),
         ],
         Role.REFEREE,
     )

@@ -15,6 +15,7 @@ from rea.api.dependencies import Db
 from rea.api.errors import handle_errors, problems
 from rea.api.guard import Guard
 from rea.assist import routes as assist
+from rea.backup import routes as backup
 from rea.config import bundled
 from rea.datasets import routes as datasets
 from rea.drafts import routes as drafts
@@ -25,10 +26,12 @@ from rea.installation import Installation
 from rea.jobs import routes as jobs
 from rea.projects import routes as projects
 from rea.review import routes as review
+from rea.search import routes as search
 from rea.statistics import routes as statistics
 from rea.team import routes as team
 from rea.terms import Output
 from rea.training import routes as training
+from rea.versions import routes as versions
 
 
 class Health(Output):
@@ -54,6 +57,9 @@ def create_api() -> FastAPI:
         accounts,
         projects,
         team,
+        search,
+        versions,
+        backup,
         statistics,
         images,
         annotations,

@@ -36,7 +36,7 @@ class FlightConditions(Output):
     values: dict[str, dict[str, int]] = Field(
         {}, description="By condition: the images that have each value."
     )
-    corrected: set[str] = set()
+    corrected: set[str] = Field(default_factory=set)
     altitudes: list[float] = Field([], description="The lowest and, if it differs, the highest.")
 
 

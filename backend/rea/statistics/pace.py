@@ -29,7 +29,7 @@ def pairs_an_hour(session: Session, project_id: int) -> float | None:
 
 
 def pace(verdicts: Iterable[tuple[UUID, datetime]]) -> float | None:
-    """Verdicts in an hour of one referee's work. The first after a break took an unknown time, and is left out."""
+    """Verdicts in an hour of one referee's work. The first after a break took an unknown time."""
     moments = defaultdict[UUID, list[datetime]](list)
     for referee, moment in verdicts:
         moments[referee].append(moment)

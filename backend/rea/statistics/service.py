@@ -1,4 +1,4 @@
-"""Keeps a project's tally. Only images that have changed are counted again, so a million pairs cost little."""
+"""Keeps a project's tally. Only images that have changed are counted again."""
 
 import time
 from collections import Counter, defaultdict

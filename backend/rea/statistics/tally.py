@@ -8,7 +8,6 @@ from datetime import datetime
 
 from rea.geometry.box import Box
 from rea.images.conditions import Conditions
-from rea.language.windows import window_at
 from rea.text import words_of
 
 type Tally = Counter[str]  # By "chart:bar".
@@ -87,9 +86,7 @@ def _bar(chart: str, value: float) -> str:
 
 
 def _cell(box: Box, picture: Picture) -> int:
-    """Row by row across the image, or across its window where it is large."""
-    window = window_at(box.cx, box.cy, picture.width, picture.height)
-    left, top, right, bottom = window.bounds if window else (0, 0, picture.width, picture.height)
-    column = min(max(int(COLUMNS * (box.cx - left) / (right - left)), 0), COLUMNS - 1)
-    row = min(max(int(ROWS * (box.cy - top) / (bottom - top)), 0), ROWS - 1)
+    """Row by row. A centre that lies past the border counts as on it."""
+    column = min(max(int(box.cx / picture.width * COLUMNS), 0), COLUMNS - 1)
+    row = min(max(int(box.cy / picture.height * ROWS), 0), ROWS - 1)
     return row * COLUMNS + column

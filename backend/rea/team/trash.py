@@ -14,8 +14,9 @@ from rea.db.database import require
 from rea.db.trash import including_deleted
 from rea.drafts import service as drafts
 from rea.errors import Conflict, NotFound
+from rea.images import duplicates
 from rea.images import service as images
-from rea.images.tables import Drafting, Image
+from rea.images.tables import Image
 from rea.jobs import service as jobs
 from rea.jobs.tables import Job
 from rea.projects import service as projects
@@ -35,15 +36,14 @@ def oldest_kept() -> datetime:
 def delete_images(session: Session, project_id: int, image_ids: Sequence[int]) -> None:
     _require_all(session, project_id, image_ids)
     session.execute(update(Image).where(Image.id.in_(image_ids)).values(deleted_at=now()))
+    duplicates.release(session, image_ids)
 
 
 def restore_images(session: Session, project_id: int, image_ids: Sequence[int]) -> None:
     _require_all(session, project_id, image_ids)
     with including_deleted(session):
-        # Categories and models may have changed meanwhile. Drafting repeats only what is outdated.
-        restored = update(Image).where(Image.id.in_(image_ids), Image.deleted_at.is_not(None))
-        session.execute(restored.values(deleted_at=None, drafting=Drafting.WAITING))
-    drafts.start(session, project_id)
+        session.execute(update(Image).where(Image.id.in_(image_ids)).values(deleted_at=None))
+    _resume_drafting(session, project_id)
 
 
 def deleted_images(session: Session, project_id: int, *, offset: int, limit: int) -> DeletedImages:
@@ -77,8 +77,7 @@ def restore_project(session: Session, project_id: int) -> Project:
     project.name = next(name for name in names if projects.find(session, name) is None)
     project.deleted_at, project.name_key = None, fold(project.name)
     session.flush()
-    if images.count_waiting(session, project_id):
-        drafts.start(session, project_id)
+    _resume_drafting(session, project_id)
     return project
 
 
@@ -93,6 +92,11 @@ def deleted_projects(session: Session, user: User) -> list[Deleted]:
     with including_deleted(session):
         rows = session.execute(query.order_by(Project.deleted_at.desc()))
         return [Deleted(**row._mapping, kept_until=row.deleted_at + KEPT_FOR) for row in rows]
+
+
+def _resume_drafting(session: Session, project_id: int) -> None:
+    if images.count_waiting(session, project_id):
+        drafts.start(session, project_id)
 
 
 def _deleted_project(session: Session, project_id: int) -> Project:

@@ -796,6 +796,231 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/search/pairs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Pairs
+         * @description Every filter must hold. A range holds its `min_` and leaves out its `max_`.
+         */
+        get: operations["search_pairs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/search/regions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search Regions */
+        get: operations["search_regions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/search/images": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search Images */
+        get: operations["search_images"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/grid": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Grid
+         * @description One category's regions by score. The drafts that a referee gets go to no colleague for five minutes.
+         */
+        get: operations["read_grid"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/grid/counts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count Regions */
+        get: operations["count_regions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/writing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Lease Writing
+         * @description Images with targets to describe, leased as in the queue of pairs. The total counts those targets.
+         */
+        post: operations["lease_writing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/flights": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Flights */
+        get: operations["list_flights"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/flights/{flight_id}/split": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set Split */
+        put: operations["set_split"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/splits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Split Flights
+         * @description Deals out the flights whose split nobody has stated. Those over the same place stay together.
+         */
+        post: operations["split_flights"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/splits/leaks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Leaks
+         * @description Images that have a near-identical one in another split.
+         */
+        get: operations["list_leaks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/purge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Purge Images
+         * @description For good, from versions too. Files go within seconds, or once an import, export or backup ends.
+         */
+        post: operations["purge_images"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/backup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Backup
+         * @description The whole installation, as `rea backup` writes it. It holds every user's password hash.
+         */
+        get: operations["download_backup"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/statistics": {
         parameters: {
             query?: never;
@@ -1691,6 +1916,12 @@ export interface components {
             values: string[];
             placement: components["schemas"]["Placement"];
         };
+        /**
+         * Authorship
+         * @description How much of a region or a sentence is a person's own.
+         * @enum {string}
+         */
+        Authorship: "written" | "corrected" | "accepted" | "imported" | "drafted";
         /** Bar */
         Bar: {
             /** Label */
@@ -1747,6 +1978,26 @@ export interface components {
         CapUpdate: {
             /** Token Cap */
             token_cap: number;
+        };
+        /** CategoryCounts */
+        CategoryCounts: {
+            /** Category Id */
+            category_id: number;
+            /**
+             * Proposed
+             * @default 0
+             */
+            proposed: number;
+            /**
+             * Accepted
+             * @default 0
+             */
+            accepted: number;
+            /**
+             * Rejected
+             * @default 0
+             */
+            rejected: number;
         };
         /** CategoryCreate */
         CategoryCreate: {
@@ -2028,6 +2279,7 @@ export interface components {
          * @enum {string}
          */
         Drafting: "waiting" | "done" | "failed";
+        Edge: number | null;
         /** EditCreate */
         EditCreate: {
             /** Changes */
@@ -2262,10 +2514,7 @@ export interface components {
                     [key: string]: number;
                 };
             };
-            /**
-             * Corrected
-             * @default []
-             */
+            /** Corrected */
             corrected: string[];
             /**
              * Altitudes
@@ -2280,11 +2529,42 @@ export interface components {
             name: string;
             split: components["schemas"]["Split"];
         };
+        /** FlightRow */
+        FlightRow: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            split: components["schemas"]["Split"];
+            /**
+             * Is Split Stated
+             * @description By an import or a person. Automatic splitting leaves it alone.
+             */
+            is_split_stated: boolean;
+            /** Is Learnt From */
+            is_learnt_from: boolean;
+            /** Images */
+            images: number;
+            /** Regions */
+            regions: number;
+            /** Pairs */
+            pairs: number;
+        };
         /**
          * Format
          * @enum {string}
          */
         Format: "coco" | "refcoco" | "grefcoco" | "mdetr" | "odvg" | "qwen" | "dota" | "yolo" | "yolo-obb" | "voc" | "visdrone" | "cvat" | "label-studio" | "geojson";
+        /** GridItem */
+        GridItem: {
+            /** Image Id */
+            image_id: number;
+            /** Image Name */
+            image_name: string;
+            /** Crop Url */
+            crop_url: string;
+            region: components["schemas"]["RegionRead"];
+        };
         /** Health */
         Health: {
             /**
@@ -2475,6 +2755,31 @@ export interface components {
             /** Project Id */
             project_id: number;
         };
+        /** Leak */
+        Leak: {
+            image: components["schemas"]["LeakSide"];
+            twin: components["schemas"]["LeakSide"];
+        };
+        /** LeakSide */
+        LeakSide: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            split: components["schemas"]["Split"];
+            /** Thumbnail Url */
+            thumbnail_url: string;
+        };
+        /** Leaks */
+        Leaks: {
+            /** Total */
+            total: number;
+            /**
+             * Leaks
+             * @description The first hundred.
+             */
+            leaks: components["schemas"]["Leak"][];
+        };
         /** LeaseRead */
         LeaseRead: {
             /**
@@ -2626,6 +2931,128 @@ export interface components {
             components["schemas"]["Coordinate"],
             components["schemas"]["Coordinate"]
         ][][];
+        /** Page[GridItem] */
+        Page_GridItem_: {
+            /**
+             * Total
+             * @description On the first page only.
+             */
+            total: number | null;
+            /**
+             * Total Is Capped
+             * @description There are more, which were not counted.
+             * @default false
+             */
+            total_is_capped: boolean;
+            /** Items */
+            items: components["schemas"]["GridItem"][];
+            /**
+             * Next
+             * @description The cursor of the next page.
+             */
+            next: string | null;
+        };
+        /** Page[ImageRead] */
+        Page_ImageRead_: {
+            /**
+             * Total
+             * @description On the first page only.
+             */
+            total: number | null;
+            /**
+             * Total Is Capped
+             * @description There are more, which were not counted.
+             * @default false
+             */
+            total_is_capped: boolean;
+            /** Items */
+            items: components["schemas"]["ImageRead"][];
+            /**
+             * Next
+             * @description The cursor of the next page.
+             */
+            next: string | null;
+        };
+        /** Page[PairHit] */
+        Page_PairHit_: {
+            /**
+             * Total
+             * @description On the first page only.
+             */
+            total: number | null;
+            /**
+             * Total Is Capped
+             * @description There are more, which were not counted.
+             * @default false
+             */
+            total_is_capped: boolean;
+            /** Items */
+            items: components["schemas"]["PairHit"][];
+            /**
+             * Next
+             * @description The cursor of the next page.
+             */
+            next: string | null;
+        };
+        /** Page[RegionHit] */
+        Page_RegionHit_: {
+            /**
+             * Total
+             * @description On the first page only.
+             */
+            total: number | null;
+            /**
+             * Total Is Capped
+             * @description There are more, which were not counted.
+             * @default false
+             */
+            total_is_capped: boolean;
+            /** Items */
+            items: components["schemas"]["RegionHit"][];
+            /**
+             * Next
+             * @description The cursor of the next page.
+             */
+            next: string | null;
+        };
+        /** PairHit */
+        PairHit: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Image Id */
+            image_id: number;
+            /** Image Name */
+            image_name: string;
+            /** Crop Url */
+            crop_url: string;
+            /** Thumbnail Url */
+            thumbnail_url: string;
+            status: components["schemas"]["Status"];
+            authorship: components["schemas"]["Authorship"];
+            /** Referee Name */
+            referee_name: string | null;
+            /** Category Id */
+            category_id: number | null;
+            /** Confidence */
+            confidence: number | null;
+            /**
+             * Boxes
+             * @description Of a pair, its first targets'.
+             */
+            boxes: components["schemas"]["Box-Output"][];
+            /** Text */
+            text: string;
+            /** Targets */
+            targets: number;
+            /**
+             * Flag
+             * @description Why it is in doubt.
+             */
+            flag: string | null;
+        };
         Passage: string;
         /** PasswordChange */
         PasswordChange: {
@@ -2663,6 +3090,17 @@ export interface components {
          * @enum {string}
          */
         Placement: "before" | "instead" | "after";
+        /** Plan */
+        Plan: {
+            /** Splits */
+            splits: {
+                [key: string]: components["schemas"]["SplitCounts"];
+            };
+            /** Flights Moved */
+            flights_moved: number;
+            /** Notes */
+            notes: string[];
+        };
         /** Pointed */
         Pointed: {
             box: components["schemas"]["Box-Output"];
@@ -2828,6 +3266,11 @@ export interface components {
             /** @description The version that was edited. If it is not the newest, the reply is 409. */
             based_on: components["schemas"]["Id"];
         };
+        /** PurgeCreate */
+        PurgeCreate: {
+            /** Image Ids */
+            image_ids: components["schemas"]["Id"][];
+        };
         /** Quality */
         Quality: {
             /** Share */
@@ -2952,6 +3395,37 @@ export interface components {
              * @description Newest first, each with only its change to this region.
              */
             edits: components["schemas"]["EditRead"][];
+        };
+        /** RegionHit */
+        RegionHit: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Image Id */
+            image_id: number;
+            /** Image Name */
+            image_name: string;
+            /** Crop Url */
+            crop_url: string;
+            /** Thumbnail Url */
+            thumbnail_url: string;
+            status: components["schemas"]["Status"];
+            authorship: components["schemas"]["Authorship"];
+            /** Referee Name */
+            referee_name: string | null;
+            /** Category Id */
+            category_id: number | null;
+            /** Confidence */
+            confidence: number | null;
+            /**
+             * Boxes
+             * @description Of a pair, its first targets'.
+             */
+            boxes: components["schemas"]["Box-Output"][];
+            /** Is Described */
+            is_described: boolean;
         };
         /** RegionRead */
         RegionRead: {
@@ -3151,6 +3625,22 @@ export interface components {
             high: number;
         };
         /**
+         * Shares
+         * @description Percentages. The rest is for training.
+         */
+        Shares: {
+            /**
+             * Val
+             * @default 10
+             */
+            val?: number;
+            /**
+             * Test
+             * @default 10
+             */
+            test?: number;
+        };
+        /**
          * SheetRead
          * @description An image with everything on it.
          */
@@ -3188,6 +3678,31 @@ export interface components {
          * @enum {string}
          */
         Split: "train" | "val" | "test";
+        /** SplitCounts */
+        SplitCounts: {
+            /** Flights */
+            flights: number;
+            /** Images */
+            images: number;
+            /** Pairs */
+            pairs: number;
+            /**
+             * Regions
+             * @description Accepted objects, by category.
+             */
+            regions: {
+                [key: string]: number;
+            };
+        };
+        /** SplitUpdate */
+        SplitUpdate: {
+            split: components["schemas"]["Split"];
+            /**
+             * Is Split Stated
+             * @default true
+             */
+            is_split_stated?: boolean;
+        };
         /** Spot */
         "Spot-Input": {
             x: components["schemas"]["Coordinate"];
@@ -3510,6 +4025,44 @@ export interface components {
             /** Landmark Ids */
             landmark_ids: string[];
             window: components["schemas"]["Window-Output"] | null;
+        };
+        /** WritingRead */
+        WritingRead: {
+            /**
+             * Total
+             * @description On the first page only.
+             */
+            total: number | null;
+            /**
+             * Total Is Capped
+             * @description There are more, which were not counted.
+             * @default false
+             */
+            total_is_capped: boolean;
+            /**
+             * Image Ids
+             * @description Their sheets say which regions have `needs_sentence`.
+             */
+            image_ids: number[];
+        };
+        /** WritingRequest */
+        WritingRequest: {
+            /**
+             * Keep
+             * @description Images in view or loaded ahead.
+             * @default []
+             */
+            keep?: components["schemas"]["Id"][];
+            /**
+             * Skip
+             * @default []
+             */
+            skip?: components["schemas"]["Id"][];
+            /**
+             * Limit
+             * @default 4
+             */
+            limit?: number;
         };
     };
     responses: never;
@@ -7420,6 +7973,952 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_pairs: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+                split?: components["schemas"]["Split"] | null;
+                flight?: components["schemas"]["Id"] | null;
+                complete?: boolean | null;
+                /** @description Like the other conditions, it may be `unknown`. */
+                view?: components["schemas"]["Name"] | null;
+                scene?: components["schemas"]["Name"] | null;
+                light?: components["schemas"]["Name"] | null;
+                weather?: components["schemas"]["Name"] | null;
+                altitude?: "unknown" | null;
+                min_altitude?: components["schemas"]["Edge"];
+                max_altitude?: components["schemas"]["Edge"];
+                pitch?: "unknown" | null;
+                min_pitch?: components["schemas"]["Edge"];
+                max_pitch?: components["schemas"]["Edge"];
+                /** @description The image's accepted pairs. */
+                min_pairs?: components["schemas"]["Edge"];
+                max_pairs?: components["schemas"]["Edge"];
+                status?: components["schemas"]["Status"] | null;
+                category?: components["schemas"]["Id"] | null;
+                authorship?: components["schemas"]["Authorship"] | null;
+                /** @description Who last judged it. */
+                referee?: string | null;
+                /** @description When it was last judged. */
+                since?: string | null;
+                until?: string | null;
+                /** @description Of a region, its score. */
+                min_confidence?: components["schemas"]["Edge"];
+                max_confidence?: components["schemas"]["Edge"];
+                /** @description In pixels: the side of a square of the box's area. */
+                min_size?: components["schemas"]["Edge"];
+                max_size?: components["schemas"]["Edge"];
+                /** @description The box's centre, from 0 to 1 across the image. */
+                min_x?: components["schemas"]["Edge"];
+                max_x?: components["schemas"]["Edge"];
+                min_y?: components["schemas"]["Edge"];
+                max_y?: components["schemas"]["Edge"];
+                /** @description Other regions of its category, counted up to 50. */
+                min_rivals?: components["schemas"]["Edge"];
+                max_rivals?: components["schemas"]["Edge"];
+                /** @description Words in this order. The last may be cut short. */
+                text?: components["schemas"]["Sentence"] | null;
+                /** @description One whole word. */
+                word?: components["schemas"]["Sentence"] | null;
+                flagged?: boolean | null;
+                min_words?: components["schemas"]["Edge"];
+                max_words?: components["schemas"]["Edge"];
+                min_targets?: components["schemas"]["Edge"];
+                max_targets?: components["schemas"]["Edge"];
+                /** @description Leaves out earlier images, but counts them. */
+                from_image?: components["schemas"]["Id"] | null;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PairHit_"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_regions: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+                split?: components["schemas"]["Split"] | null;
+                flight?: components["schemas"]["Id"] | null;
+                complete?: boolean | null;
+                /** @description Like the other conditions, it may be `unknown`. */
+                view?: components["schemas"]["Name"] | null;
+                scene?: components["schemas"]["Name"] | null;
+                light?: components["schemas"]["Name"] | null;
+                weather?: components["schemas"]["Name"] | null;
+                altitude?: "unknown" | null;
+                min_altitude?: components["schemas"]["Edge"];
+                max_altitude?: components["schemas"]["Edge"];
+                pitch?: "unknown" | null;
+                min_pitch?: components["schemas"]["Edge"];
+                max_pitch?: components["schemas"]["Edge"];
+                /** @description The image's accepted pairs. */
+                min_pairs?: components["schemas"]["Edge"];
+                max_pairs?: components["schemas"]["Edge"];
+                status?: components["schemas"]["Status"] | null;
+                category?: components["schemas"]["Id"] | null;
+                authorship?: components["schemas"]["Authorship"] | null;
+                /** @description Who last judged it. */
+                referee?: string | null;
+                /** @description When it was last judged. */
+                since?: string | null;
+                until?: string | null;
+                /** @description Of a region, its score. */
+                min_confidence?: components["schemas"]["Edge"];
+                max_confidence?: components["schemas"]["Edge"];
+                /** @description In pixels: the side of a square of the box's area. */
+                min_size?: components["schemas"]["Edge"];
+                max_size?: components["schemas"]["Edge"];
+                /** @description The box's centre, from 0 to 1 across the image. */
+                min_x?: components["schemas"]["Edge"];
+                max_x?: components["schemas"]["Edge"];
+                min_y?: components["schemas"]["Edge"];
+                max_y?: components["schemas"]["Edge"];
+                /** @description Other regions of its category, counted up to 50. */
+                min_rivals?: components["schemas"]["Edge"];
+                max_rivals?: components["schemas"]["Edge"];
+                /** @description By an accepted sentence with no flag. */
+                described?: boolean | null;
+                /** @description In the writing queue. */
+                needs_sentence?: boolean | null;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RegionHit_"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_images: {
+        parameters: {
+            query?: {
+                cursor?: string | null;
+                limit?: number;
+                split?: components["schemas"]["Split"] | null;
+                flight?: components["schemas"]["Id"] | null;
+                complete?: boolean | null;
+                /** @description Like the other conditions, it may be `unknown`. */
+                view?: components["schemas"]["Name"] | null;
+                scene?: components["schemas"]["Name"] | null;
+                light?: components["schemas"]["Name"] | null;
+                weather?: components["schemas"]["Name"] | null;
+                altitude?: "unknown" | null;
+                min_altitude?: components["schemas"]["Edge"];
+                max_altitude?: components["schemas"]["Edge"];
+                pitch?: "unknown" | null;
+                min_pitch?: components["schemas"]["Edge"];
+                max_pitch?: components["schemas"]["Edge"];
+                /** @description The image's accepted pairs. */
+                min_pairs?: components["schemas"]["Edge"];
+                max_pairs?: components["schemas"]["Edge"];
+                /** @description Any part of its name. */
+                text?: components["schemas"]["Sentence"] | null;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ImageRead_"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_grid: {
+        parameters: {
+            query: {
+                cursor?: string | null;
+                limit?: number;
+                category_id: components["schemas"]["Id"];
+                status?: components["schemas"]["Status"];
+                order?: "confident" | "doubtful";
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_GridItem_"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    count_regions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CategoryCounts"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    lease_writing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WritingRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WritingRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_flights: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlightRow"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_split: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                flight_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SplitUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    split_flights: {
+        parameters: {
+            query?: {
+                dry_run?: boolean;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Shares"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_leaks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Leaks"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    purge_images: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PurgeCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_backup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": components["schemas"]["Problem"];
                 };
             };
         };

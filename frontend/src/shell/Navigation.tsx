@@ -11,7 +11,8 @@ const SettingsDialog = lazy(async () => ({
   default: (await import("../projects/SettingsDialog")).SettingsDialog,
 }));
 
-type Place = { label: string; to: LinkProps["to"]; least?: Role };
+type Path = Exclude<Extract<LinkProps["to"], `/projects/${string}`>, `${string}$imageId`>;
+type Place = { label: string; to: Path; least?: Role };
 
 /** In groups: the work, what has come of it, and its set-up. */
 const PLACES: Place[][] = [
