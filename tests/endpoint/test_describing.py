@@ -1,10 +1,15 @@
 import re
+from dataclasses import asdict, replace
 from random import Random
 
+import numpy as np
 import pytest
+from PIL import Image, ImageDraw
+
+from rea.geometry.box import Box
 
 from tests.support import scenes
-from tests.support.endpoint import CARS, SIZE, place_of, sentence_about
+from tests.support.endpoint import CARS, SIZE, car_park, place_of, sentence_about
 from tests.support.referee import change, inverse, new
 
 one_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
@@ -14,7 +19,7 @@ def test_drafts_are_rewritten_checked_blind_and_counted(admin, project, endpoint
     sheet = admin.sheet(add())
 
     written = [expression for expression in sheet.expressions if expression["made_by"] == "seer"]
-    assert len(written) >= 10
+    assert len(written) >= 9  # Of the dozen, one has no target and two have several.
     for expression in written:
         assert expression["text"] == sentence_about(place_of(sheet.target(expression)))
         assert (expression["status"], expression["checked_by"], expression["prompt_version"]) == (
@@ -238,3 +243,29 @@ def test_entities_prompt_the_proposer_and_are_offered_as_categories(admin, proje
     assert ("old elm", tent["id"]) in standing
     assert "old oak" not in dict(standing)
     assert admin.get(f"{address}/offers") == []
+
+
+@one_stack
+def test_the_endpoint_sees_one_window_of_a_mosaic_and_no_redacted_pixel(admin, project, endpoint, work):
+    plate = Box(7200, 150, 300, 120)
+    cars = [(replace(box, cx=box.cx + 6800, cy=box.cy / 2 + 260), shade) for box, shade in list(CARS.values())[:3]]
+    picture = Image.new("RGB", (8500, 800), (120, 120, 120))
+    for box, shade in cars:
+        ImageDraw.Draw(picture).polygon(box.corners, shade)
+    for left in range(7050, 7350, 30):
+        ImageDraw.Draw(picture).rectangle((left, 90, left + 14, 209), "white")
+    labels = car_park(0, name="a.jpg")["a.jpg.json"]
+    labels["annotations"] = [{"image_id": 1, "category_id": 1, "bbox": [*b.bounds[:2], 64, 32]} for b, _ in cars]
+    admin.upload(project, {"a.jpg": scenes.encoded(picture, "JPEG", quality=95), "a.json": labels})
+    work("import")
+    [image] = admin.images(project)
+    admin.edit(image, {"kind": "image", "before": {"redactions": []}, "after": {"redactions": [asdict(plate)]}})
+    work()
+
+    expand, describe, check, *_ = endpoint.calls
+    assert expand.pictures[0].size == (1536, 145)
+    for call, left, scale in ((expand, 0, 1536 / 8500), (describe, 6800, 1536 / 1700), (check, 6800, 1536 / 1700)):
+        stripes = np.asarray(call.pictures[0].convert("L"))[round(150 * scale)]
+        hidden = stripes[round((7070 - left) * scale) : round((7330 - left) * scale)]
+        assert 160 < hidden.min() <= hidden.max() < 215
+    assert len(describe.cars) == 3

@@ -1,7 +1,8 @@
 """Takes one drafted image through the endpoint's steps, storing each as it finishes."""
 
 import threading
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import batched, zip_longest
@@ -13,10 +14,12 @@ from rea.drafts import regions, sentences, written
 from rea.endpoint import offers
 from rea.endpoint.question import Ask, CallFailed
 from rea.endpoint.schemas import Prompts, TrialResult, TrialSentence
+from rea.geometry.overlap import bounds_of
 from rea.images.expansion import Expansion
 from rea.images.redaction import redacted
 from rea.language.colour import Pixels
 from rea.language.compose import PAIRS_PER_IMAGE
+from rea.language.windows import Cropper, Window, window_around
 from rea.text import digest
 from rea_worker.models.interfaces import Models
 from rea_worker.workpiece import Workpiece
@@ -25,6 +28,8 @@ lazy from rea_worker.pipeline.blind import Pair
 lazy from rea_worker.pipeline.hints import follow_hints
 lazy from rea_worker.pipeline.marp import Setting, Subject
 lazy from rea_worker.pipeline.referee import Findings, referee
+
+type Wanted = dict[UUID, str | None]  # Regions to describe, with their composed sentences.
 
 _READ_AT_ONCE = 24
 _ONE_AT_A_TIME = threading.Lock()  # Calls overlap, but the local models take every core as it is.
@@ -72,13 +77,11 @@ class Enrichment:
     def referee(self, *, describing: bool) -> None:
         seen = self.piece.sheet()
         wanted = written.to_describe(seen, self.voice.author) if describing else {}
-        subjects = batched(wanted.items(), PAIRS_PER_IMAGE, strict=False)
-        unread = batched(written.to_read(seen, self.voice.model), _READ_AT_ONCE, strict=False)
-        for some, rows in zip_longest(subjects, unread, fillvalue=()):
-            findings = self._consult(seen, dict(some), rows, _texts(seen))
+        for window, some, rows in _turns(seen, wanted, written.to_read(seen, self.voice.model)):
+            findings = self._consult(seen, window, some, rows, [] if window else _texts(seen))
             texts = {
                 key: None if attempt.objection else attempt.text
-                for (key, _), attempt in zip(some, findings.written, strict=True)
+                for key, attempt in zip(some, findings.written, strict=True)
                 if attempt
             }
             with self.piece.changing() as sheet:
@@ -94,8 +97,8 @@ class Enrichment:
         for expression in seen.standing_expressions:  # So that an image that has been judged will do too.
             if len(expression.target_ids) == 1 and seen.targets_of(expression):
                 wanted.setdefault(expression.target_ids[0], expression.text if expression.meaning else None)
-        wanted = dict(list(wanted.items())[:PAIRS_PER_IMAGE])
-        findings = self._consult(seen, wanted, (), list(texts.values()))
+        window, wanted, _ = next(_turns(seen, wanted, ()), (None, dict[UUID, str | None](), ()))
+        findings = self._consult(seen, window, wanted, (), list(texts.values()))
         if self.failures and not any(findings.written):
             raise CallFailed(self.failures[0])
         return TrialResult(
@@ -151,12 +154,15 @@ class Enrichment:
         )
 
     def _consult(
-        self, seen: Sheet, wanted: dict[UUID, str | None], rows: Sequence[Expression], texts: Sequence[str]
+        self, seen: Sheet, window: Window | None, wanted: Wanted, rows: Sequence[Expression], texts: Sequence[str]
     ) -> Findings:
-        scene, voice = seen.scene(), self.voice
+        scene, pixels, voice = seen.scene(), self._outgoing(seen), self.voice
+        if window:
+            scene = Cropper(scene)(window.bounds)
+            pixels = pixels[window.top : window.bottom, window.left : window.right]
         things = {thing.id: thing for thing in scene.things}
         findings = referee(
-            Setting(self._outgoing(seen), scene, seen.vocabulary, voice.prompts, texts, voice.corrections),
+            Setting(pixels, scene, seen.vocabulary, voice.prompts, texts, voice.corrections),
             [Subject(things[key], facts) for key, facts in wanted.items()],
             [Pair(row.text, [things[key] for key in row.target_ids]) for row in rows],
             voice.ask,
@@ -174,6 +180,32 @@ class Enrichment:
                 expression.reading = written.reading_of(seen, row, self.voice.model, ids)
                 fix = findings.fixes.get(place)
                 sentences.suggest(expression, Source(fix) if fix else None)
+
+
+def _turns(
+    sheet: Sheet, wanted: Wanted, unread: Sequence[Expression]
+) -> Iterator[tuple[Window | None, Wanted, Sequence[Expression]]]:
+    """As much as one call takes. Of an orthomosaic, a call sees only its sentences' window."""
+    homes = {row.target_ids[0]: row.window for row in sheet.standing_expressions if len(row.target_ids) == 1}
+    subjects, rows = defaultdict(list), defaultdict(list)
+    for key, facts in wanted.items():
+        subjects[_window(sheet, homes.get(key), [key])].append((key, facts))
+    for row in unread:
+        rows[_window(sheet, row.window, row.target_ids)].append(row)
+    for window in {**subjects, **rows}:
+        to_write = batched(subjects[window], PAIRS_PER_IMAGE, strict=False)
+        to_read = batched(rows[window], _READ_AT_ONCE, strict=False)
+        for some, others in zip_longest(to_write, to_read, fillvalue=()):
+            yield window, dict(some), others
+
+
+def _window(sheet: Sheet, own: Window | None, target_ids: Sequence[UUID]) -> Window | None:
+    """A sentence's own, unless a target has since been moved out of it."""
+    size, boxes = (sheet.image.width, sheet.image.height), [sheet.regions[key].box for key in target_ids]
+    shown = bounds_of(boxes).clip(0, size * 2)
+    if own and (shown[:, :2] >= own.bounds[:2]).all() and (shown[:, 2:] <= own.bounds[2:]).all():
+        return own
+    return window_around(boxes, *size)
 
 
 def _texts(sheet: Sheet) -> list[str]:

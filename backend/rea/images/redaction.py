@@ -50,6 +50,8 @@ class Blur:
 
 def redacted(pixels: Pixels, boxes: Sequence[Box]) -> Pixels:
     """To be cut like an array. It copies only what is cut from it."""
+    if not boxes:
+        return pixels
     blur = Blur(pixels, boxes)
     height, width = pixels.shape[:2]
     return virtual_pixels(width, height, lambda ys, xs: blur.paint(pixels[np.ix_(ys, xs)], ys, xs))

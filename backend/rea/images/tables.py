@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum, auto
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
@@ -11,6 +11,8 @@ from rea.images.conditions import Condition, Conditions, overlaid
 from rea.images.expansion import Expansion, Level
 from rea.language.scene import Patch, WeakDetection
 from rea.terms import Split
+
+PURGED = datetime(1970, 1, 1, tzinfo=UTC)  # As a time of deletion, it says that an owner wants it gone now.
 
 _IS_DELETED = text("deleted_at IS NOT NULL")
 

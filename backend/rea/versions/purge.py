@@ -5,7 +5,6 @@ The trash records what is due and upkeep does the work, so a purge that is cut s
 
 import shutil
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from itertools import batched, groupby
 
 from sqlalchemy import ColumnElement, Table, delete, select, update
@@ -16,12 +15,10 @@ from rea.db.database import Database, require
 from rea.db.trash import including_deleted
 from rea.errors import NotFound
 from rea.images import duplicates
-from rea.images.tables import Image
+from rea.images.tables import PURGED, Image
 from rea.projects.tables import Project
 from rea.storage.files import Storage
 from rea.team.trash import oldest_kept
-
-PURGED = datetime(1970, 1, 1, tzinfo=UTC)  # As a time of deletion, it says that an owner wants it gone now.
 
 _AT_ONCE = 25  # Images in a transaction: referees wait behind it on SQLite.
 

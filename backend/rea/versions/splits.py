@@ -144,10 +144,8 @@ def _move(session: Session, project: Project, moves: Mapping[int, Split]) -> Non
 
 def _groups(session: Session, project_id: int, rows: Sequence[FlightRow]) -> list[list[FlightRow]]:
     """Flights that went over the same place, as their positions or their pictures show."""
-    columns = select(
-        *(Image.flight_id, Image.fingerprint),
-        *(Image.latitude, Image.longitude, Image.georeference, Image.width, Image.height),
-    )
+    where = Image.latitude, Image.longitude, Image.georeference, Image.width, Image.height
+    columns = select(Image.flight_id, Image.fingerprint, *where)
     images = session.execute(columns.where(Image.project_id == project_id).order_by(Image.id)).all()
 
     def sightings() -> Iterator[tuple[int, Bounds]]:

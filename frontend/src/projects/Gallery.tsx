@@ -12,6 +12,7 @@ const FILTERS: { value: Show; label: string }[] = [
   { value: "flagged", label: "Flagged" },
   { value: "incomplete", label: "Not complete" },
   { value: "complete", label: "Complete" },
+  { value: "duplicate", label: "Near-identical" },
   { value: "failed", label: "Failed" },
 ];
 
