@@ -7,7 +7,6 @@ import pytest
 from PIL import Image, ImageDraw
 
 from rea.geometry.box import Box
-
 from tests.support import scenes
 from tests.support.endpoint import CARS, SIZE, car_park, place_of, sentence_about
 from tests.support.referee import change, inverse, new
@@ -247,24 +246,33 @@ def test_entities_prompt_the_proposer_and_are_offered_as_categories(admin, proje
 
 @one_stack
 def test_the_endpoint_sees_one_window_of_a_mosaic_and_no_redacted_pixel(admin, project, endpoint, work):
+    within = [(box, shade) for box, shade in CARS.values() if box.cx < 1600][:3]
     plate = Box(7200, 150, 300, 120)
-    cars = [(replace(box, cx=box.cx + 6800, cy=box.cy / 2 + 260), shade) for box, shade in list(CARS.values())[:3]]
+    cars = [(replace(box, cx=box.cx + 6800, cy=box.cy / 2 + 260), shade) for box, shade in within]
     picture = Image.new("RGB", (8500, 800), (120, 120, 120))
     for box, shade in cars:
         ImageDraw.Draw(picture).polygon(box.corners, shade)
     for left in range(7050, 7350, 30):
         ImageDraw.Draw(picture).rectangle((left, 90, left + 14, 209), "white")
     labels = car_park(0, name="a.jpg")["a.jpg.json"]
-    labels["annotations"] = [{"image_id": 1, "category_id": 1, "bbox": [*b.bounds[:2], 64, 32]} for b, _ in cars]
+    labels["annotations"] = [
+        {"image_id": 1, "category_id": 1, "bbox": [*b.bounds[:2], 64, 32]} for b, _ in cars
+    ]
     admin.upload(project, {"a.jpg": scenes.encoded(picture, "JPEG", quality=95), "a.json": labels})
     work("import")
     [image] = admin.images(project)
-    admin.edit(image, {"kind": "image", "before": {"redactions": []}, "after": {"redactions": [asdict(plate)]}})
+    admin.edit(
+        image, {"kind": "image", "before": {"redactions": []}, "after": {"redactions": [asdict(plate)]}}
+    )
     work()
 
     expand, describe, check, *_ = endpoint.calls
     assert expand.pictures[0].size == (1536, 145)
-    for call, left, scale in ((expand, 0, 1536 / 8500), (describe, 6800, 1536 / 1700), (check, 6800, 1536 / 1700)):
+    for call, left, scale in (
+        (expand, 0, 1536 / 8500),
+        (describe, 6800, 1536 / 1700),
+        (check, 6800, 1536 / 1700),
+    ):
         stripes = np.asarray(call.pictures[0].convert("L"))[round(150 * scale)]
         hidden = stripes[round((7070 - left) * scale) : round((7330 - left) * scale)]
         assert 160 < hidden.min() <= hidden.max() < 215

@@ -19,18 +19,18 @@ BAD_KEY = Response(
 )
 NO_QUOTA = Response({"error": {"message": "You exceeded your quota", "code": "insufficient_quota"}}, 429)
 BAD_REPLIES = [
-        (Response(completion(None, refusal="I cannot help")), "The model refused."),
-        (Response(completion(None, "content_filter")), "The model refused."),
-        (Response(completion('{"sentences": [{"item": 1, "te', "length")), "cut off"),
-        (Response(completion("Sorry, I see a car.")), "not the JSON"),
-        (Response(completion('{"sentences": [{"item": NaN, "text": 3}]}')), "not the JSON"),
-        (Response({"choices": [], "usage": None}), "empty"),
-        (Response(b"<html>Welcome</html>"), "no chat completion"),
-        (
-            Response({"error": {"message": f"Too many images for {KEY}"}}, 400),
-            "Too many images for (the key)",
-        ),
-        (Response({}, 307, {"Location": "/elsewhere"}), "HTTP 307"),
+    (Response(completion(None, refusal="I cannot help")), "The model refused."),
+    (Response(completion(None, "content_filter")), "The model refused."),
+    (Response(completion('{"sentences": [{"item": 1, "te', "length")), "cut off"),
+    (Response(completion("Sorry, I see a car.")), "not the JSON"),
+    (Response(completion('{"sentences": [{"item": NaN, "text": 3}]}')), "not the JSON"),
+    (Response({"choices": [], "usage": None}), "empty"),
+    (Response(b"<html>Welcome</html>"), "no chat completion"),
+    (
+        Response({"error": {"message": f"Too many images for {KEY}"}}, 400),
+        "Too many images for (the key)",
+    ),
+    (Response({}, 307, {"Location": "/elsewhere"}), "HTTP 307"),
 ]
 LASTING_FAULTS = [
     (BAD_KEY, "refused the API key"),

@@ -154,7 +154,12 @@ class Enrichment:
         )
 
     def _consult(
-        self, seen: Sheet, window: Window | None, wanted: Wanted, rows: Sequence[Expression], texts: Sequence[str]
+        self,
+        seen: Sheet,
+        window: Window | None,
+        wanted: Wanted,
+        rows: Sequence[Expression],
+        texts: Sequence[str],
     ) -> Findings:
         scene, pixels, voice = seen.scene(), self._outgoing(seen), self.voice
         if window:
