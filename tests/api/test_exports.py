@@ -69,7 +69,12 @@ def test_an_export_with_images_imports_as_the_same_project(ana, project, image, 
     ana.upload(copy, {"export.zip": archive})
     work("import")
 
-    assert ana.export(copy, include_proposed=True) == ana.export(project, include_proposed=True)
+    again, first = (ana.export(one, include_proposed=True) for one in (copy, project))
+    for entry in again["annotations"] + again["expressions"]:
+        assert entry.pop("origin") == "imported"
+    for entry in first["annotations"] + first["expressions"]:
+        del entry["origin"]
+    assert again == first
 
 
 def test_exported_pixels_are_upright_and_carry_no_position(ana, project, work):

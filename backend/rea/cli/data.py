@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+lazy from pydantic import ValidationError
 
-from rea.errors import Invalid, NotFound
-from rea.formats.names import Format
+from rea.errors import Invalid, NotFound, explain
+from rea.formats.names import Family, Format
 lazy from rea.cli.terminal import checked_name, project_named, showing_progress
-lazy from rea.datasets import exporting, importing
+lazy from rea.datasets import exporting, importing, outlook
+lazy from rea.datasets.choices import ExportOptions
 lazy from rea.db.database import require
 lazy from rea.drafts import service as drafts
 lazy from rea.endpoint import connection, ledger
@@ -65,8 +67,11 @@ def import_(
 @commands.command()
 def export(
     project: str,
-    out: Annotated[Path, typer.Option(help="A file; with images a folder; a zip if it ends in .zip.")],
+    out: Annotated[Path, typer.Option(help="A file, or a folder for many; a zip if it ends in .zip.")],
     format_: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.COCO,
+    family: Annotated[
+        Family | None, typer.Option(case_sensitive=False, help="The model that a qwen export is for.")
+    ] = None,
     include_proposed: Annotated[
         bool, typer.Option("--include-proposed", help="Add drafts, and all images.")
     ] = False,
@@ -76,12 +81,47 @@ def export(
     with_images: Annotated[
         bool, typer.Option("--with-images", help="Add the pixels, without camera tags.")
     ] = False,
+    originals: Annotated[
+        bool, typer.Option("--originals", help="Add the images as they came, with their position.")
+    ] = False,
+    split: Annotated[str, typer.Option(metavar="A,B", help="Only these of train, val and test.")] = "",
+    origin: Annotated[
+        str, typer.Option(metavar="A,B", help="Only these of written, corrected, accepted and imported.")
+    ] = "",
+    tile: Annotated[
+        int | None, typer.Option(help="Cut the images into tiles of so many pixels a side.")
+    ] = None,
+    overlap: Annotated[float, typer.Option(help="Of tiles, as a share of their side.")] = 0.2,
 ) -> None:
     """Write a project's accepted work."""
+    if format_ == Format.QWEN and family is None and sys.stdin.isatty():
+        family = typer.prompt(f"Model family ({', '.join(Family)})")
+    try:
+        options = ExportOptions.model_validate(
+            {
+                "format": format_,
+                "family": family,
+                "tile": tile,
+                "overlap": overlap,
+                "include_proposed": include_proposed,
+                "complete_only": complete_only,
+                "with_images": with_images,
+                "originals": originals,
+                "splits": _words(split.lower()),
+                "origins": _words(origin.lower()),
+            }
+        )
+    except ValidationError as error:
+        raise Invalid(f"{explain(error.errors())}.") from error
     with Installation.open() as installation:
-        project_id = project_named(installation, project)
-        options = exporting.Options(include_proposed, complete_only, with_images)
-        summary = exporting.export(installation.db, installation.storage, project_id, out, options)
+        db, project_id = installation.db, project_named(installation, project)
+        with db.read() as session:
+            for warning in outlook.of_project(
+                session, require(session, Project, project_id), options
+            ).warnings:
+                print(warning)
+        with showing_progress(db) as task:
+            summary = exporting.export(db, installation.storage, project_id, out, options, report=task.report)
     print(f"Wrote {out}: {summary}")
 
 
@@ -99,7 +139,7 @@ def run(
     ] = None,
 ) -> None:
     """Draft boxes and sentences for images, without a browser."""
-    names = [checked_name(name, "category") for name in categories.split(",") if name.strip()]
+    names = [checked_name(name, "category") for name in _words(categories)]
     # The same command finds its earlier work, and another folder called `images` does not.
     signature = hashlib.sha256(repr((images.resolve(), sorted(names))).encode()).hexdigest()[:8]
     with Installation.open() as installation, showing_progress(installation.db) as task:
@@ -113,10 +153,16 @@ def run(
         _tell_cost(installation, project_id, len(image_ids))
         failures = drafting.draft_images(task, installation.storage, models, sorted(image_ids))
         failures += endpoint_jobs.enrich_images(installation, models, task, project_id, sorted(image_ids))
-        selection = exporting.Options(include_proposed=True, image_ids=image_ids)
-        summary = exporting.export(installation.db, installation.storage, project_id, out, selection)
+        everything = ExportOptions(include_proposed=True)
+        summary = exporting.export(
+            installation.db, installation.storage, project_id, out, everything, image_ids=image_ids
+        )
     print(f"Wrote {out}: {summary}")
     _finish([*report.problems, *failures])
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
 
 
 def _renaming(text: str) -> tuple[str, str | None]:

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from rea.datasets import labels, plan
+from rea.datasets.label_file import LabelFile
 from rea.datasets.plan import Labels, Options, Plan, problem_with
 from rea.datasets.surroundings import Known, Picture
 from rea.db.database import require
@@ -62,7 +63,7 @@ class Report:
 
 
 def import_path(task: Task, storage: Storage, project_id: int, source: Path, options: Options) -> Report:
-    with storage.workspace() as workspace:
+    with storage.keeping_files(), storage.workspace() as workspace:
         planned = plan.make(task, project_id, source, workspace, options)
         importer = _Importer(task, storage, project_id, planned, Report(notes=planned.notes))
         importer.run()
@@ -105,7 +106,7 @@ class _Importer:
         total = len(self.plan.pictures) + sum(len(one.pictures) for one in self.plan.labels)
         self.task.report(message, self.done, total)
 
-    def _add_categories(self, one: Labels) -> labels.LabelFile:
+    def _add_categories(self, one: Labels) -> LabelFile:
         records = self.plan.categories(one)
         with self.task.write() as session:
             project = require(session, Project, self.project_id, lock=True)
@@ -114,10 +115,10 @@ class _Importer:
                 found = projects.ensure_categories(session, project, [record.name for record in records])
                 for record in records:
                     if found[record.name] not in known:
-                        _describe(project, found[record.name], record)
+                        _describe(session, project, found[record.name], record)
                 if one.found.counts["turned"]:
                     project.box_kind = BoxKind.ORIENTED
-            return labels.LabelFile(
+            return LabelFile(
                 one.source.name.name or "label files",
                 {name: category.id for name, category in found.items()},
                 {name: {a.name: a.values for a in category.attributes} for name, category in found.items()},
@@ -169,7 +170,7 @@ class _Importer:
                 self._start_drafting(session)
         return ids
 
-    def _add_labels(self, batch: Sequence[_Placing], file: labels.LabelFile) -> None:
+    def _add_labels(self, batch: Sequence[_Placing], file: LabelFile) -> None:
         # An image that could not be stored has been reported already.
         known = [
             (page, image_id, record)
@@ -180,9 +181,6 @@ class _Importer:
             project = require(session, Project, self.project_id, lock=True)
             outcomes = labels.place_all(session, project, [entry[1:] for entry in known], file)
         for (page, _, _), outcome in zip(known, outcomes, strict=True):
-            if isinstance(outcome, ReaError):
-                self.report.problems.append(problem_with(page, str(outcome)))
-                continue
             self.report.counts.update(outcome)
             if outcome["outside"]:
                 reason = f"Left out {counted(outcome['outside'], 'box')} that lay outside the image."
@@ -193,12 +191,12 @@ class _Importer:
             drafts.start(session, self.project_id)
 
 
-def _describe(project: Project, category: Category, record: CategoryRecord) -> None:
+def _describe(session: Session, project: Project, category: Category, record: CategoryRecord) -> None:
     category.is_landmark = record.is_landmark
     # Another tool's list of choices need not make an attribute: it may have one value, or hundreds.
     with suppress(ValidationError):
         changes = CategoryUpdate.model_validate({"attributes": [*map(asdict, record.attributes)]})
-        projects.update_category(project, category, changes)
+        projects.update_category(session, project, category, changes)
 
 
 def _problem(file: SourceFile, error: ReaError | OSError) -> Problem:

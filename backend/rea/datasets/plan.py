@@ -205,15 +205,7 @@ def _renamed(record: ImageRecord, names: Mapping[str, str]) -> ImageRecord:
     """Without the categories that have no new name, and the sentences about them."""
     spare = next(iter(names.values()), None)
     new = [names.get(r.category, spare if r.is_ignore else None) for r in record.regions]
-    places = {old: place for place, old in enumerate(i for i, name in enumerate(new) if name)}
-    still_open = {new for old, new in names.items() if old not in record.complete}
-    return replace(
-        record,
-        complete=list(dict.fromkeys(name for name in names.values() if name not in still_open)),
-        regions=[replace(r, category=name) for r, name in zip(record.regions, new, strict=True) if name],
-        expressions=[
-            replace(expression, targets=[places[old] for old in expression.targets])
-            for expression in record.expressions
-            if all(old in places for old in expression.targets)
-        ],
-    )
+    renamed = record.with_regions({i: replace(record.regions[i], category=n) for i, n in enumerate(new) if n})
+    still_open = {name for old, name in names.items() if old not in record.complete}
+    renamed.complete = list(dict.fromkeys(name for name in names.values() if name not in still_open))
+    return renamed

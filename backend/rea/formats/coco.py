@@ -264,7 +264,7 @@ def image_entry(number: int, image: ImageRecord) -> dict[str, object]:
         "height": height,
         "flight": image.flight,
         "split": image.split,
-    }
+    } | ({"window": image.window} if image.window else {})
 
 
 def annotation_entry(

@@ -179,8 +179,8 @@ def _results(image: ImageRecord) -> tuple[list[object], list[object]]:
     texts: defaultdict[tuple[int, bool], list[str]] = defaultdict(list)
     for expression in image.expressions:
         texts[expression.targets[0], expression.status == Status.PROPOSED].append(expression.text)
-    accepted: Sequence[object] = ()
-    proposed: Sequence[object] = ()
+    accepted: list[object] = []
+    proposed: list[object] = []
     for place, region in enumerate(image.regions):
         box, (x, y) = region.box, region.box.corners[0]
         shares = rounded([100 * x / width, 100 * y / height, 100 * box.w / width, 100 * box.h / height], 7)

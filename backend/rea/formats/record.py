@@ -1,7 +1,7 @@
 """The neutral record that every format reads into and writes from. It knows no database."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rea.geometry.box import Box, Outline
 from rea.geometry.georeference import Georeference
@@ -50,6 +50,16 @@ class ImageRecord:
     georeference: Georeference | None = None  # Likewise the original's.
     window: Window | None = None  # The part of the original that it shows.
     has_namesake: bool = False  # Another image has the same stem.
+
+    def with_regions(self, regions: Mapping[int, RegionRecord]) -> ImageRecord:
+        """A copy with these regions, given by their old places. A sentence goes with any of its targets."""
+        places = {old: new for new, old in enumerate(regions)}
+        expressions = [
+            replace(expression, targets=[places[old] for old in expression.targets])
+            for expression in self.expressions
+            if all(old in places for old in expression.targets)
+        ]
+        return replace(self, regions=[*regions.values()], expressions=expressions)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1675,9 +1675,63 @@ export interface paths {
         get?: never;
         /**
          * Upload File
-         * @description Adds an image, a COCO file or a zip to an upload, whose id the sender picks. The body is the file.
+         * @description Adds an image, a label file or a zip to an upload, whose id the sender picks. The body is the file.
          */
         put: operations["upload_file"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/uploads/{upload_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Discard Upload */
+        delete: operations["discard_upload"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/uploads/{upload_id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Upload
+         * @description Reads an upload's labels, and changes nothing. `GET previews/{job_id}` has the outcome.
+         */
+        post: operations["preview_upload"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/previews/{job_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Preview */
+        get: operations["read_preview"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -1725,6 +1779,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/export/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Export
+         * @description What an export would hold, and what its format would drop.
+         */
+        get: operations["preview_export"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/export": {
         parameters: {
             query?: never;
@@ -1734,7 +1808,7 @@ export interface paths {
         };
         /**
          * Export Project
-         * @description Accepted work as JSON, or with its images as a zip. The header `REA-Summary` has the counts.
+         * @description One file where the format is one, else a zip, while the caller waits. `REA-Summary` has the counts.
          */
         get: operations["export_project"];
         put?: never;
@@ -1745,15 +1819,35 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/projects/{project_id}/export/summary": {
+    "/api/projects/{project_id}/exports": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** Preview Export */
-        get: operations["preview_export"];
+        get?: never;
+        put?: never;
+        /**
+         * Start Export
+         * @description The same as a job, with progress. `GET exports/{job_id}` then has its file.
+         */
+        post: operations["start_export"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/exports/{job_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Export */
+        get: operations["download_export"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2346,6 +2440,57 @@ export interface components {
             box: components["schemas"]["Box-Input"];
             category_id: components["schemas"]["Id"];
         };
+        /** ExportOptions */
+        ExportOptions: {
+            /** @default coco */
+            format?: components["schemas"]["Format"];
+            /** @description The model that a `qwen` export is for. */
+            family?: components["schemas"]["Family"] | null;
+            /**
+             * Include Proposed
+             * @default false
+             */
+            include_proposed?: boolean;
+            /**
+             * Complete Only
+             * @default false
+             */
+            complete_only?: boolean;
+            /**
+             * With Images
+             * @default false
+             */
+            with_images?: boolean;
+            /**
+             * Originals
+             * @description Images as they came, with their position and camera tags.
+             * @default false
+             */
+            originals?: boolean;
+            /**
+             * Splits
+             * @description Only these. None means all.
+             * @default []
+             */
+            splits?: components["schemas"]["Split"][];
+            /**
+             * Origins
+             * @description Likewise. A sentence brings its targets.
+             * @default []
+             */
+            origins?: components["schemas"]["Authorship"][];
+            /**
+             * Tile
+             * @description A tile's side, in pixels.
+             */
+            tile?: number | null;
+            /**
+             * Overlap
+             * @description Of tiles, as a share.
+             * @default 0.2
+             */
+            overlap?: number;
+        };
         /** ExpressionChange */
         "ExpressionChange-Input": {
             /**
@@ -2437,6 +2582,12 @@ export interface components {
             window: components["schemas"]["Window-Output"] | null;
             flag: components["schemas"]["Flag"] | null;
         };
+        /**
+         * Family
+         * @description Whom a `qwen` export is for. Each wants its boxes on another scale.
+         * @enum {string}
+         */
+        Family: "qwen2-vl" | "qwen2.5-vl" | "qwen3-vl" | "ms-swift";
         /**
          * Finding
          * @description What a second referee says of a sentence.
@@ -2698,6 +2849,31 @@ export interface components {
              */
             tile_size: number;
         };
+        /** ImportChoices */
+        ImportChoices: {
+            /** @description Read only this. By default, it is found from the files. */
+            format?: components["schemas"]["Format"] | null;
+            /**
+             * Categories
+             * @description New names. Null leaves a category out.
+             * @default {}
+             */
+            categories?: {
+                [key: string]: components["schemas"]["Name"] | null;
+            };
+            /**
+             * Preferred
+             * @description The label sets to take where several hold the same boxes.
+             * @default []
+             */
+            preferred?: string[];
+            /**
+             * Every Seconds
+             * @description Between the frames that are taken from a video.
+             * @default 2
+             */
+            every_seconds?: number;
+        };
         /** InvitationRead */
         InvitationRead: {
             /**
@@ -2931,6 +3107,106 @@ export interface components {
             components["schemas"]["Coordinate"],
             components["schemas"]["Coordinate"]
         ][][];
+        /**
+         * Outlook
+         * @description The counts are taken before origins, tiles and the format's own limits, which `warnings` tell of.
+         */
+        Outlook: {
+            /**
+             * Images
+             * @default 0
+             */
+            images: number;
+            /**
+             * Regions
+             * @default 0
+             */
+            regions: number;
+            /**
+             * Expressions
+             * @default 0
+             */
+            expressions: number;
+            /**
+             * Incomplete Images
+             * @default 0
+             */
+            incomplete_images: number;
+            /**
+             * Windows
+             * @description Parts of mosaics that are images of their own.
+             * @default 0
+             */
+            windows: number;
+            /**
+             * Images Left Out
+             * @default 0
+             */
+            images_left_out: number;
+            /**
+             * Incomplete Images Left Out
+             * @description Of those, the ones that have work in them.
+             * @default 0
+             */
+            incomplete_images_left_out: number;
+            /**
+             * Regions Left Out
+             * @default 0
+             */
+            regions_left_out: number;
+            /**
+             * Ignore Regions Left Out
+             * @default 0
+             */
+            ignore_regions_left_out: number;
+            /**
+             * Expressions Left Out
+             * @default 0
+             */
+            expressions_left_out: number;
+            /**
+             * Proposed Regions Left Out
+             * @default 0
+             */
+            proposed_regions_left_out: number;
+            /**
+             * Proposed Expressions Left Out
+             * @default 0
+             */
+            proposed_expressions_left_out: number;
+            /**
+             * Flagged Expressions Left Out
+             * @default 0
+             */
+            flagged_expressions_left_out: number;
+            /**
+             * Boxes Clipped
+             * @default 0
+             */
+            boxes_clipped: number;
+            /**
+             * Boxes Made Upright
+             * @default 0
+             */
+            boxes_made_upright: number;
+            /**
+             * Boxes As Others
+             * @default 0
+             */
+            boxes_as_others: number;
+            /**
+             * Slivers
+             * @description Parts of objects at a tile's edge, too small to learn from.
+             * @default 0
+             */
+            slivers: number;
+            /**
+             * Warnings
+             * @description What the format will drop or change.
+             * @default []
+             */
+            warnings: string[];
+        };
         /** Page[GridItem] */
         Page_GridItem_: {
             /**
@@ -3110,6 +3386,102 @@ export interface components {
              * @description The likeliest, for a single click, where there is one.
              */
             category_id: number | null;
+        };
+        /** Preview */
+        Preview: {
+            /**
+             * Files
+             * @description The images and videos that came.
+             */
+            files: number;
+            /** Label Sets */
+            label_sets: components["schemas"]["PreviewLabels"][];
+            /** Categories */
+            categories: components["schemas"]["PreviewCategory"][];
+            /** Samples */
+            samples: components["schemas"]["PreviewImage"][];
+            /**
+             * Problems
+             * @description The first of them.
+             */
+            problems: string[];
+            /** Problem Count */
+            problem_count: number;
+        };
+        /** PreviewBox */
+        PreviewBox: {
+            /** Category */
+            category: string;
+            box: components["schemas"]["Box-Output"];
+            /** Is Ignore */
+            is_ignore: boolean;
+        };
+        /** PreviewCategory */
+        PreviewCategory: {
+            /** Name */
+            name: string;
+            /** Regions */
+            regions: number;
+        };
+        /** PreviewImage */
+        PreviewImage: {
+            /** Name */
+            name: string;
+            /** Width */
+            width: number;
+            /** Height */
+            height: number;
+            /**
+             * Picture
+             * @description A small JPEG, as a data URL.
+             */
+            picture: string;
+            /** Boxes */
+            boxes: components["schemas"]["PreviewBox"][];
+            /** Sentence */
+            sentence: string | null;
+        };
+        /** PreviewLabels */
+        PreviewLabels: {
+            /** Name */
+            name: string;
+            /** @description None for a list of sentences. */
+            format: components["schemas"]["Format"] | null;
+            /** Title */
+            title: string;
+            /**
+             * Images
+             * @default 0
+             */
+            images: number;
+            /**
+             * Regions
+             * @default 0
+             */
+            regions: number;
+            /**
+             * Ignore Regions
+             * @default 0
+             */
+            ignore_regions: number;
+            /**
+             * Expressions
+             * @default 0
+             */
+            expressions: number;
+            /** Notes */
+            notes: string[];
+            /**
+             * Yields To
+             * @description The set that has the same objects, and is taken instead.
+             */
+            yields_to: string | null;
+        };
+        /** PreviewRead */
+        PreviewRead: {
+            job: components["schemas"]["JobRead"];
+            /** @description Once the job is done. */
+            preview: components["schemas"]["Preview"] | null;
         };
         /** Problem */
         Problem: {
@@ -3799,52 +4171,6 @@ export interface components {
             pairs: number;
             /** Regions */
             regions: number;
-        };
-        /**
-         * Summary
-         * @description What an export holds, and what it leaves out.
-         */
-        Summary: {
-            /**
-             * Images
-             * @default 0
-             */
-            images: number;
-            /**
-             * Regions
-             * @default 0
-             */
-            regions: number;
-            /**
-             * Expressions
-             * @default 0
-             */
-            expressions: number;
-            /**
-             * Incomplete Images
-             * @default 0
-             */
-            incomplete_images: number;
-            /**
-             * Images Left Out
-             * @default 0
-             */
-            images_left_out: number;
-            /**
-             * Proposed Regions Left Out
-             * @default 0
-             */
-            proposed_regions_left_out: number;
-            /**
-             * Proposed Expressions Left Out
-             * @default 0
-             */
-            proposed_expressions_left_out: number;
-            /**
-             * Flagged Expressions Left Out
-             * @default 0
-             */
-            flagged_expressions_left_out: number;
         };
         Timeout: number;
         /** TokenCreate */
@@ -11734,6 +12060,212 @@ export interface operations {
             };
         };
     };
+    discard_upload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                upload_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_upload: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                upload_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ImportChoices"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_preview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                job_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     import_upload: {
         parameters: {
             query?: {
@@ -11746,7 +12278,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ImportChoices"] | null;
+            };
+        };
         responses: {
             /** @description Successful Response */
             202: {
@@ -11869,13 +12405,109 @@ export interface operations {
             };
         };
     };
+    preview_export: {
+        parameters: {
+            query?: {
+                format?: components["schemas"]["Format"];
+                /** @description The model that a `qwen` export is for. */
+                family?: components["schemas"]["Family"] | null;
+                include_proposed?: boolean;
+                complete_only?: boolean;
+                with_images?: boolean;
+                /** @description Images as they came, with their position and camera tags. */
+                originals?: boolean;
+                /** @description Only these. None means all. */
+                splits?: components["schemas"]["Split"][];
+                /** @description Likewise. A sentence brings its targets. */
+                origins?: components["schemas"]["Authorship"][];
+                /** @description A tile's side, in pixels. */
+                tile?: number | null;
+                /** @description Of tiles, as a share. */
+                overlap?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outlook"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     export_project: {
         parameters: {
             query?: {
                 format?: components["schemas"]["Format"];
+                /** @description The model that a `qwen` export is for. */
+                family?: components["schemas"]["Family"] | null;
                 include_proposed?: boolean;
                 complete_only?: boolean;
                 with_images?: boolean;
+                /** @description Images as they came, with their position and camera tags. */
+                originals?: boolean;
+                /** @description Only these. None means all. */
+                splits?: components["schemas"]["Split"][];
+                /** @description Likewise. A sentence brings its targets. */
+                origins?: components["schemas"]["Authorship"][];
+                /** @description A tile's side, in pixels. */
+                tile?: number | null;
+                /** @description Of tiles, as a share. */
+                overlap?: number;
             };
             header?: never;
             path: {
@@ -11939,15 +12571,84 @@ export interface operations {
             };
         };
     };
-    preview_export: {
+    start_export: {
         parameters: {
-            query?: {
-                include_proposed?: boolean;
-                complete_only?: boolean;
-            };
+            query?: never;
             header?: never;
             path: {
                 project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportOptions"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                job_id: number;
             };
             cookie?: never;
         };
@@ -11958,9 +12659,7 @@ export interface operations {
                 headers: {
                     [name: string]: unknown;
                 };
-                content: {
-                    "application/json": components["schemas"]["Summary"];
-                };
+                content?: never;
             };
             /** @description Unauthorized */
             401: {
