@@ -32,8 +32,8 @@ def add(session: Session, image_ids: Sequence[int]) -> None:
         jobs.enqueue(session, JobKind.RECHECK, project_id)
 
 
-def add_all(session: Session, project_id: int) -> None:
-    images = select(Image.id, literal(True)).where(Image.project_id == project_id)
+def add_all(session: Session, project_id: int, *only: ColumnElement[bool]) -> None:
+    images = select(Image.id, literal(True)).where(Image.project_id == project_id, *only)
     session.execute(
         upsert(session, Overdue)
         .from_select(["image_id", "bears_on_flags"], images)
