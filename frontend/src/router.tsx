@@ -3,6 +3,7 @@ import { accountRoutes, publicRoutes } from "./account/routes";
 import { endpointRoutes } from "./endpoint/routes";
 import { projectRoutes } from "./projects/routes";
 import { reviewRoutes } from "./review/routes";
+import { searchRoutes } from "./search/routes";
 import { root, signedIn } from "./shell/routing";
 import { Failure } from "./shell/states";
 import { statisticsRoutes } from "./statistics/routes";
@@ -15,6 +16,7 @@ export const router = createRouter({
     signedIn.addChildren([
       ...accountRoutes,
       ...teamRoutes,
+      ...searchRoutes,
       ...statisticsRoutes,
       ...projectRoutes,
       ...reviewRoutes,

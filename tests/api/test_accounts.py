@@ -6,6 +6,7 @@ from sqlalchemy import select, update
 from rea.accounts import service
 from rea.accounts.tables import Credential, Throttle, User
 from rea.db.columns import now
+from tests.team.conftest import one_stack
 
 ANA = {"name": "Ana", "password": "correct horse"}
 
@@ -82,3 +83,75 @@ def test_guessing_is_slowed_and_the_owner_gets_in_after_the_wait(installation, c
     with installation.db.write() as session:
         session.execute(update(Throttle).values(last_at=now() - timedelta(minutes=6)))
     assert guesser.post("/api/sign-in", json=ANA).status_code == 200
+
+
+def bearing(client, token):
+    client.headers["Authorization"] = f"Bearer {token}"
+    return client
+
+
+@one_stack
+def test_a_new_password_needs_the_old_one_and_signs_out_other_browsers(connect, admin):
+    other = connect()
+    other.post("/api/sign-in", json=ANA).raise_for_status()
+    form = {"current": ANA["password"], "password": "battery staple"}
+    assert admin.put("/api/me/password", json=form | {"current": "a guess"}).status_code == 403
+
+    admin.put("/api/me/password", json=form).raise_for_status()
+
+    assert (admin.get("/api/me").status_code, other.get("/api/me").status_code) == (200, 401)
+    assert other.post("/api/sign-in", json=ANA).status_code == 401
+    assert other.post("/api/sign-in", json=ANA | {"password": "battery staple"}).status_code == 200
+
+
+@one_stack
+def test_a_token_works_until_its_own_user_revokes_it(connect):
+    ana = connect("ana")
+    script = bearing(connect(), ana.post("/api/me/tokens", json={"label": "Export"}).json()["token"])
+    [listed] = [token for token in ana.get("/api/me/tokens").json() if token["label"] == "Export"]
+    assert listed.keys() == {"id", "label", "created_at"}
+
+    assert connect("eve").delete(f"/api/me/tokens/{listed['id']}").status_code == 404
+    assert script.get("/api/me").json()["name"] == "ana"
+    ana.delete(f"/api/me/tokens/{listed['id']}").raise_for_status()
+    assert (script.get("/api/me").status_code, ana.get("/api/me").status_code) == (401, 200)
+
+
+def test_a_reset_link_works_once_and_a_deactivated_user_has_no_way_in(connect):
+    root, script, ben = connect("root", is_admin=True), connect("ben"), connect()
+    path = f"/api/users/{script.get('/api/me').json()['id']}"
+
+    def link():
+        return {
+            "token": root.post(f"{path}/reset-link").json()["url"].partition("#")[2],
+            "password": "ben's own",
+        }
+
+    replaced, form = link(), link()
+    assert bearing(connect(), form["token"]).get("/api/me").status_code == 401
+    assert ben.post("/api/password-reset", json=replaced).status_code == 403
+    assert ben.post("/api/password-reset", json=form).json()["name"] == "ben"
+    assert connect().post("/api/password-reset", json=form).status_code == 403
+    assert (ben.get("/api/me").status_code, script.get("/api/me").status_code) == (200, 401)
+
+    unused, account = link(), {"name": "ben", "password": "ben's own"}
+    root.patch(path, json={"is_active": False}).raise_for_status()
+    assert connect().post("/api/password-reset", json=unused).status_code == 403
+    assert "deactivated" in connect().post("/api/sign-in", json=account).json()["detail"]
+
+    root.patch(path, json={"is_active": True}).raise_for_status()
+    assert ben.get("/api/me").status_code == 401, "the old session stays ended"
+    assert ben.post("/api/sign-in", json=account).status_code == 200
+
+
+@one_stack
+def test_the_last_admin_stays_one(connect):
+    root = connect("root", is_admin=True)
+    path = f"/api/users/{root.get('/api/me').json()['id']}"
+    assert [root.patch(path, json={field: False}).status_code for field in ("is_admin", "is_active")] == [
+        409,
+        409,
+    ]
+    connect("heir", is_admin=True)
+    assert root.patch(path, json={"is_admin": False}).status_code == 200
+    assert root.get("/api/users").status_code == 403

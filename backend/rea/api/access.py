@@ -33,7 +33,7 @@ _FOR_EVERY_USER = frozenset(
     }
 )
 _ROLES = frozendict(
-    dict.fromkeys(["leave_project", "export_version", "evaluate_version"], Role.VIEWER)
+    dict.fromkeys(["leave_project", "start_export", "export_version", "evaluate_version"], Role.VIEWER)
     | dict.fromkeys(
         [
             *("save_edit", "offer_wordings", "segment", "find_similar", "locate", "correct_conditions"),
@@ -43,7 +43,7 @@ _ROLES = frozendict(
     )
     | dict.fromkeys(
         [
-            *("list_invitations", "list_deleted_images", "read_trial"),
+            *("list_invitations", "list_deleted_images", "read_trial", "read_preview"),
             *("list_disagreements", "list_agreement", "preview_send_back"),
         ],
         Role.OWNER,

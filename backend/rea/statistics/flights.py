@@ -9,9 +9,10 @@ from sqlalchemy.orm import Session
 
 from rea.annotations import backlog
 from rea.db.trash import including_deleted
+from rea.drafts import service as drafts
 from rea.errors import NotFound
 from rea.images.conditions import Conditions, View, overlaid
-from rea.images.tables import Flight, Image
+from rea.images.tables import Drafting, Flight, Image
 from rea.statistics.tally import UNKNOWN
 from rea.terms import Input, Output
 from rea.text import Name
@@ -75,11 +76,11 @@ def correct(session: Session, project_id: int, flight_id: int, form: Correction)
     changes: dict[str, object] = {"revision": Image.revision + 1}
     if "altitude" in said:
         changes["altitude"] = Image.camera_altitude if (metres := said.pop("altitude")) is None else metres
+    if "view" in said:
+        changes["drafting"] = Drafting.WAITING
     here = Image.flight_id == flight_id
     with including_deleted(session):
-        image_ids = session.scalars(
-            select(Image.id).where(here).order_by(Image.id).with_for_update(key_share=True)
-        ).all()
+        session.execute(select(Image.id).where(here).order_by(Image.id).with_for_update(key_share=True))
         # A flight's images have few different corrections between them, so this is a few statements.
         for before in session.scalars(select(Image.corrected_conditions).where(here).distinct()).all():
             after = {
@@ -89,4 +90,5 @@ def correct(session: Session, project_id: int, flight_id: int, form: Correction)
             session.execute(alike.values(corrected_conditions=after))
         session.execute(update(Image).where(here).values(changes))
         if "view" in said:  # A sentence may speak of size only where the view is from straight above.
-            backlog.add(session, image_ids)
+            backlog.add_all(session, project_id, here)
+            drafts.start(session, project_id)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import count
 
-from sqlalchemy import func, select, update
+from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
 from rea.accounts.roles import Role
@@ -16,7 +16,7 @@ from rea.drafts import service as drafts
 from rea.errors import Conflict, NotFound
 from rea.images import duplicates
 from rea.images import service as images
-from rea.images.tables import Image
+from rea.images.tables import PURGED, Image
 from rea.jobs import service as jobs
 from rea.jobs.tables import Job
 from rea.projects import service as projects
@@ -33,6 +33,11 @@ def oldest_kept() -> datetime:
     return now() - KEPT_FOR
 
 
+def _is_kept() -> ColumnElement[bool]:
+    """Of images in the trash. One that a version names stays until an owner purges it."""
+    return (Image.deleted_at > oldest_kept()) | (Image.is_frozen & (Image.deleted_at > PURGED))
+
+
 def delete_images(session: Session, project_id: int, image_ids: Sequence[int]) -> None:
     _require_all(session, project_id, image_ids)
     session.execute(update(Image).where(Image.id.in_(image_ids)).values(deleted_at=now()))
@@ -47,8 +52,10 @@ def restore_images(session: Session, project_id: int, image_ids: Sequence[int]) 
 
 
 def deleted_images(session: Session, project_id: int, *, offset: int, limit: int) -> DeletedImages:
-    which = Image.project_id == project_id, Image.deleted_at > oldest_kept()
-    columns = select(Image.id, Image.name, Image.deleted_at, Image.accepted_pairs, Image.accepted_regions)
+    which = Image.project_id == project_id, _is_kept()
+    columns = select(
+        Image.id, Image.name, Image.deleted_at, Image.is_frozen, Image.accepted_pairs, Image.accepted_regions
+    )
     page = columns.where(*which).order_by(Image.deleted_at.desc(), Image.id).offset(offset).limit(limit)
     with including_deleted(session):
         return DeletedImages(
@@ -110,7 +117,7 @@ def _deleted_project(session: Session, project_id: int) -> Project:
 
 
 def _require_all(session: Session, project_id: int, image_ids: Sequence[int]) -> None:
-    is_kept = Image.deleted_at.is_(None) | (Image.deleted_at > oldest_kept())
+    is_kept = Image.deleted_at.is_(None) | _is_kept()
     query = select(Image.id).where(Image.project_id == project_id, Image.id.in_(image_ids), is_kept)
     with including_deleted(session):
         found = session.scalars(query.order_by(Image.id).with_for_update(key_share=True))

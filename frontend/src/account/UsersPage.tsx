@@ -18,7 +18,11 @@ export function UsersPage() {
         <Content
           title="Users"
           about="People get an account through an invitation from a project's Team page. Admins own every project."
- tools={<Button component="a" href="/api/backup" download variant="default">Download a backup</Button>}
+          tools={
+            <Button component="a" href="/api/backup" download variant="default">
+              Download a backup
+            </Button>
+          }
         >
           <Table verticalSpacing="sm">
             <Table.Thead>

@@ -2320,6 +2320,11 @@ export interface components {
              * Format: date-time
              */
             kept_until: string;
+            /**
+             * Is Frozen
+             * @description A version names it, so it is kept longer.
+             */
+            is_frozen: boolean;
             /** Accepted Pairs */
             accepted_pairs: number;
             /** Accepted Regions */

@@ -22,6 +22,7 @@ const PLACES: Place[][] = [
     { label: "Second look", to: "/projects/$projectId/second-look", least: "referee" },
   ],
   [
+    { label: "Search", to: "/projects/$projectId/search" },
     { label: "Statistics", to: "/projects/$projectId/statistics" },
     { label: "Quality", to: "/projects/$projectId/quality" },
   ],

@@ -2,7 +2,9 @@ import { Button, Group, Pagination, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, ofProject, unwrap } from "../api/client";
+import { refreshProject } from "../api/queries";
 import { useRequest } from "../api/useRequest";
+import { Confirm } from "../shell/Confirm";
 import { day } from "../shell/dates";
 import { Content, Frame } from "../shell/Frame";
 import { Pending } from "../shell/states";
@@ -18,6 +20,7 @@ export const TrashPage = () => (
 function Trash({ projectId }: { projectId: number }) {
   const [page, setPage] = useState(1);
   const { data, error } = useQuery(trashQuery(projectId, page));
+  const [doomed, setDoomed] = useState<{ id: number; name: string }>();
   const request = useRequest(projectId);
   if (!data) return <Pending error={error} />;
 
@@ -25,6 +28,11 @@ function Trash({ projectId }: { projectId: number }) {
     const options = { params: ofProject(projectId), body: { image_ids } };
     request(() => unwrap(api.POST("/api/projects/{project_id}/trash/restore", options)));
     if (image_ids.length === data.images.length) setPage(1);
+  };
+  const purge = async (id: number) => {
+    const options = { params: ofProject(projectId), body: { image_ids: [id] } };
+    await unwrap(api.POST("/api/projects/{project_id}/purge", options));
+    await refreshProject(projectId);
   };
   return (
     <Content
@@ -56,11 +64,16 @@ function Trash({ projectId }: { projectId: number }) {
                   {counted(image.accepted_pairs, "pair")}, {counted(image.accepted_regions, "box")}
                 </Table.Td>
                 <Table.Td>{day(image.deleted_at)}</Table.Td>
-                <Table.Td>{day(image.kept_until)}</Table.Td>
-                <Table.Td ta="right">
-                  <Button size="compact-sm" variant="default" onClick={() => restore([image.id])}>
-                    Restore
-                  </Button>
+                <Table.Td>{image.is_frozen ? "A version holds it" : day(image.kept_until)}</Table.Td>
+                <Table.Td>
+                  <Group gap="xs" justify="end" wrap="nowrap">
+                    <Button size="compact-sm" variant="default" onClick={() => restore([image.id])}>
+                      Restore
+                    </Button>
+                    <Button size="compact-sm" variant="default" onClick={() => setDoomed(image)}>
+                      Purge
+                    </Button>
+                  </Group>
                 </Table.Td>
               </Table.Tr>
             ))}
@@ -78,6 +91,16 @@ function Trash({ projectId }: { projectId: number }) {
           hideWithOnePage
         />
       </Group>
+      {doomed && (
+        <Confirm
+          title={`Purge ${doomed.name}?`}
+          verb="Purge for good"
+          act={() => purge(doomed.id)}
+          onClose={() => setDoomed(undefined)}
+        >
+          The image and its labels are removed from the server, and from every version. This cannot be undone.
+        </Confirm>
+      )}
     </Content>
   );
 }
