@@ -19,6 +19,8 @@ from rea.images.tables import PURGED, Image
 from rea.projects.tables import Project
 from rea.storage.files import Storage
 from rea.team.trash import oldest_kept
+from rea.versions import service
+from rea.versions.tables import Version
 
 _AT_ONCE = 25  # Images in a transaction: referees wait behind it on SQLite.
 
@@ -34,21 +36,27 @@ def request(session: Session, project_id: int, image_ids: Sequence[int]) -> None
     duplicates.release(session, image_ids)
 
 
-def purge_due(db: Database, storage: Storage) -> None:
-    """It leaves the work to a later call while an import, an export or a backup is under way."""
+def purge_due(db: Database, storage: Storage) -> bool:
+    """False while an import, an export or a backup is under way: the work is then left to a later call."""
     with db.read() as session, including_deleted(session):
         images = session.execute(select(Image.project_id, Image.id).where(_is_due())).all()
         project_ids = session.scalars(select(Project.id).where(Project.deleted_at <= oldest_kept())).all()
-    if not images and not project_ids:
-        return
+        untidy = set(session.scalars(select(Version.project_id).where(Version.deleted_at.is_not(None))))
+    if not (images or project_ids or untidy):
+        return True
     with storage.removing_files() as may_remove:
         if not may_remove:
-            return
+            return False
         for project_id, rows in groupby(sorted(images), key=lambda row: row.project_id):
             image_ids = [row.id for row in rows]
+            service.drop_images(db, storage, project_id, set(image_ids))
+            _remove_downloads(storage, project_id)
             _remove_images(db, storage, project_id, image_ids, _is_due())
+        for project_id in untidy:
+            service.clear_unused(db, storage, project_id)
         for project_id in project_ids:
             _remove_project(db, storage, project_id)
+    return True
 
 
 def _is_due() -> ColumnElement[bool]:
@@ -62,11 +70,17 @@ def _remove_project(db: Database, storage: Storage, project_id: int) -> None:
     _remove_images(db, storage, project_id, image_ids)
     for folder in (storage.versions, storage.rounds):
         shutil.rmtree(folder / str(project_id), ignore_errors=True)
+    _remove_downloads(storage, project_id)
     for folder in storage.scratch.glob(f"upload-{project_id}-*"):
         shutil.rmtree(folder, ignore_errors=True)
     with db.write() as session:
         projects = Base.metadata.tables[Project.__tablename__]
         _delete(session, projects, projects.c.id == project_id)
+
+
+def _remove_downloads(storage: Storage, project_id: int) -> None:
+    for folder in storage.scratch.glob(f"download-{project_id}-*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _remove_images(

@@ -1,9 +1,21 @@
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
-from rea.api.dependencies import Db
+from rea.api.dependencies import CurrentUser, Db, Files
+from rea.datasets.choices import ExportOptions
+from rea.datasets.routes import guard_originals
+from rea.db.database import require
+from rea.errors import NotFound
+from rea.jobs import service as jobs
+from rea.jobs.schemas import JobRead
+from rea.jobs.tables import Job, JobKind
 from rea.terms import Id
-from rea.versions import purge, splits
-from rea.versions.schemas import FlightRow, Leaks, Plan, PurgeCreate, Shares, SplitUpdate
+from rea.versions import publishing, purge, service, splits
+from rea.versions.card import card
+from rea.versions.schemas import EvaluationCreate, EvaluationRead, FlightRow, Leaks, Plan, PurgeCreate, Shares, SplitUpdate, VersionCreate, VersionRead
+from rea.versions.tables import Evaluation
 
 router = APIRouter(prefix="/projects/{project_id}", tags=["versions"])
 
@@ -43,3 +55,63 @@ def purge_images(project_id: Id, form: PurgeCreate, db: Db) -> None:
     """For good, from versions too. Files go within seconds, or once an import, export or backup ends."""
     with db.write() as session:
         purge.request(session, project_id, form.image_ids)
+
+
+@router.get("/versions")
+def list_versions(project_id: Id, db: Db) -> list[VersionRead]:
+    """Newest first."""
+    with db.read() as session:
+        return [VersionRead.model_validate(version) for version in service.listed(session, project_id)]
+
+
+@router.post("/versions", status_code=202)
+def create_version(project_id: Id, form: VersionCreate, db: Db, user: CurrentUser) -> JobRead:
+    """Freezes the accepted work, as it is when the job starts."""
+    with db.write() as session:
+        service.require_free(session, project_id, form.name)
+        return _start(session, JobKind.FREEZE, project_id, **form.model_dump() | {"creator": form.creator or user.name})
+
+
+@router.delete("/versions/{version_id}", status_code=204)
+def delete_version(project_id: Id, version_id: Id, db: Db) -> None:
+    with db.write() as session:
+        service.delete(service.find(session, project_id, version_id))
+
+
+@router.get("/versions/{version_id}/card", response_class=PlainTextResponse)
+def read_card(project_id: Id, version_id: Id, db: Db) -> Response:
+    """Its data card, in Markdown."""
+    with db.read() as session:
+        return PlainTextResponse(card(service.find(session, project_id, version_id)))
+
+
+@router.post("/versions/{version_id}/exports", status_code=202)
+def export_version(project_id: Id, version_id: Id, options: ExportOptions, db: Db, user: CurrentUser) -> JobRead:
+    """`GET exports/{job_id}` then has the zip."""
+    publishing.require_frozen(options)
+    with db.write() as session:
+        service.find(session, project_id, version_id)
+        guard_originals(session, user, project_id, options)
+        return _start(session, JobKind.PUBLISH, project_id, version_id=version_id, options=options.model_dump(mode="json"))
+
+
+@router.get("/versions/{version_id}/evaluations")
+def list_evaluations(project_id: Id, version_id: Id, db: Db) -> list[EvaluationRead]:
+    """The latest hundred, newest first."""
+    with db.read() as session:
+        service.find(session, project_id, version_id)
+        latest = select(Evaluation).where(Evaluation.version_id == version_id).order_by(Evaluation.id.desc())
+        return [EvaluationRead.model_validate(row) for row in session.scalars(latest.limit(100))]
+
+
+@router.post("/versions/{version_id}/evaluations", status_code=202)
+def evaluate_version(project_id: Id, version_id: Id, form: EvaluationCreate, db: Db, storage: Files) -> JobRead:
+    if not storage.upload(project_id, form.upload_id).exists():
+        raise NotFound("This upload has no files.")
+    with db.write() as session:
+        service.find(session, project_id, version_id)
+        return _start(session, JobKind.EVALUATE, project_id, version_id=version_id, form=form.model_dump(mode="json"))
+
+
+def _start(session: Session, kind: JobKind, project_id: int, **arguments: object) -> JobRead:
+    return JobRead.model_validate(require(session, Job, jobs.enqueue(session, kind, project_id, arguments)))

@@ -1,8 +1,14 @@
+from datetime import datetime
 from typing import Annotated, Self
+from uuid import UUID
 
 from pydantic import Field, model_validator
 
-from rea.terms import Id, Input, Output, Split
+from rea.statistics.charts import Charts
+from rea.team.accuracy import Share
+from rea.terms import Authorship, Id, Input, Output, Split
+from rea.text import Name, Passage
+from rea.training.scores import Locating
 
 
 class FlightRow(Output):
@@ -68,3 +74,79 @@ class Leaks(Output):
 
 class PurgeCreate(Input):
     image_ids: Annotated[list[Id], Field(min_length=1, max_length=1000)]
+
+
+class VersionCreate(Input):
+    name: Name
+    description: Passage = ""
+    licence: Name = Field("All rights reserved", description="An SPDX id, an address, or a few words.")
+    creator: Name | None = Field(None, description="The people or the body to credit. By default, you.")
+    url: Annotated[str, Field(max_length=500, pattern=r"^https?://[!-~]+$")] | None = Field(
+        None, description="Where it will be published."
+    )
+
+
+class Contents(Output):
+    """What a version holds, counted from its manifest."""
+
+    splits: dict[Split, SplitCounts]
+    complete_images: int
+    leaks: int = Field(description="Images that have a near-identical one in another split.")
+    pairs_by_authorship: dict[Authorship, int]
+    regions_by_authorship: dict[Authorship, int]
+    charts: Charts
+
+
+class VersionRead(Output):
+    id: int
+    name: str
+    description: str
+    licence: str
+    creator: str
+    url: str | None
+    created_at: datetime
+    error_rate: Share | None = Field(description="Of accepted pairs, as second referees had measured it.")
+    flagged_left_out: int
+    checksum: str = Field(description="The SHA-256 of its manifest.")
+    contents: Contents
+    purged: int = Field(description="Images that were purged from it since.")
+
+
+class EvaluationCreate(Input):
+    upload_id: UUID = Field(description="Of the predictions, sent as files to import are.")
+    model: Name
+    split: Split = Split.TEST
+    threshold: Annotated[float, Field(ge=0, le=1)] = Field(0.5, description="For precision, recall and F1.")
+
+
+class BoxScore(Output):
+    category: str
+    objects: int
+    precision: float
+    recall: float
+    f1: float
+    ap50: float = Field(description="The area under the curve, as rounds are scored.")
+    dota_ap50: float = Field(description="At eleven points, as DOTA's scorer has it.")
+    dota_ap75: float
+
+
+class Detecting(Output):
+    images: int
+    is_oriented: bool = Field(description="If no predicted box is turned, true ones are made upright too.")
+    threshold: float
+    categories: list[BoxScore]
+    overall: BoxScore = Field(description="Counts are pooled, and average precisions averaged.")
+
+
+class Results(Output):
+    detecting: Detecting | None
+    locating: Locating | None
+    notes: list[str]
+
+
+class EvaluationRead(Output):
+    id: int
+    model: str
+    split: Split
+    results: Results
+    created_at: datetime
