@@ -68,7 +68,9 @@ def evaluate_upload(storage: Storage, run: Run) -> Outcome:
     return Outcome(f"Scored {form.model}.", tidy=partial(shutil.rmtree, folder))
 
 
-def _detecting(exam: Exam, predictions: Sequence[Prediction], threshold: float, notes: list[str]) -> Detecting:
+def _detecting(
+    exam: Exam, predictions: Sequence[Prediction], threshold: float, notes: list[str]
+) -> Detecting:
     is_oriented, found = any(one.box and one.box.angle for one in predictions), defaultdict(list)
     for one in predictions:
         assert one.box
@@ -84,7 +86,9 @@ def _detecting(exam: Exam, predictions: Sequence[Prediction], threshold: float, 
     if not scored:
         raise Invalid("No predicted box is on a complete image of this split, so none can be scored.")
     if left_out := len(predictions) - scored:
-        notes.append(f"Not scored, since they are not on a complete image of this split: {counted(left_out, 'box')}.")
+        notes.append(
+            f"Not scored, since they are not on a complete image of this split: {counted(left_out, 'box')}."
+        )
     outcomes = [*metrics.match(example, some, is_oriented=is_oriented) for example, some in findings]
     scores = metrics.score(outcomes, dict.fromkeys(places.values(), threshold))
     dota50, dota75 = metrics.dota_ap(findings, 0.5), metrics.dota_ap(findings, 0.75)
@@ -95,11 +99,17 @@ def _detecting(exam: Exam, predictions: Sequence[Prediction], threshold: float, 
     ]
     if not rows:
         raise Invalid("The complete images of this split have no objects to find.")
-    overall = _row("All", scores, mean(row.ap50 for row in rows), mean(dota50.values()), mean(dota75.values()))
-    return Detecting(images=len(findings), is_oriented=is_oriented, threshold=threshold, categories=rows, overall=overall)
+    overall = _row(
+        "All", scores, mean(row.ap50 for row in rows), mean(dota50.values()), mean(dota75.values())
+    )
+    return Detecting(
+        images=len(findings), is_oriented=is_oriented, threshold=threshold, categories=rows, overall=overall
+    )
 
 
-def _example(place: int, image: ImageRecord, category_ids: Mapping[str, int], *, is_oriented: bool) -> Example:
+def _example(
+    place: int, image: ImageRecord, category_ids: Mapping[str, int], *, is_oriented: bool
+) -> Example:
     boxes = [r.box if is_oriented else Box.from_bounds(*r.box.bounds) for r in image.regions]
     regions = list(zip(image.regions, boxes, strict=True))
     return Example(

@@ -23,7 +23,10 @@ lazy from rea.versions.schemas import Results, Shares, VersionCreate
 lazy from rea_worker import evaluating
 
 commands = typer.Typer()
-versions = typer.Typer(help="Frozen states of a project's accepted work. `rea export --version` writes one.", no_args_is_help=True)
+versions = typer.Typer(
+    help="Frozen states of a project's accepted work. `rea export --version` writes one.",
+    no_args_is_help=True,
+)
 commands.add_typer(versions, name="version")
 
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
@@ -50,7 +53,11 @@ def split(
     plan = dealing.plan
     rows = [(name, s.flights, s.images, sum(s.regions.values()), s.pairs) for name, s in plan.splits.items()]
     _print_table(["Split", "Flights", "Images", "Boxes", "Pairs"], rows)
-    print(f"{'Would move' if dry_run else 'Moved'} {counted(plan.flights_moved, 'flight')}.", *plan.notes, sep="\n")
+    print(
+        f"{'Would move' if dry_run else 'Moved'} {counted(plan.flights_moved, 'flight')}.",
+        *plan.notes,
+        sep="\n",
+    )
     if leaks.total:
         print(f"Near-identical across the splits as they now are: {counted(leaks.total, 'image')}.")
     for leak in leaks.leaks:
@@ -69,7 +76,9 @@ def create(
     url: Annotated[str | None, typer.Option(help="Where it will be published.")] = None,
 ) -> None:
     """Freeze the accepted work."""
-    form = _checked(VersionCreate, name=name, licence=licence, description=description, creator=creator, url=url)
+    form = _checked(
+        VersionCreate, name=name, licence=licence, description=description, creator=creator, url=url
+    )
     with Installation.open() as installation, showing_progress(installation.db) as task:
         version = service.freeze(task, installation.storage, project_named(installation, project), form)
     contents = version.contents
@@ -110,6 +119,7 @@ def delete(project: str, name: str, yes: Yes = False) -> None:
             typer.confirm(f"Delete {version.name} for good?", abort=True)
         with db.write() as session:
             service.delete(service.find(session, project_id, version.id))
+        purging.purge_due(db, installation.storage)
     print(f"Deleted {version.name}.")
 
 
@@ -121,8 +131,12 @@ def evaluate(
         Path, typer.Argument(exists=True, help="COCO results, JSON lines, or a folder of DOTA's Task1 files.")
     ],
     split: Annotated[Literal["train", "val", "test"], typer.Option(case_sensitive=False)] = "test",
-    threshold: Annotated[float, typer.Option(help="The least score that counts for precision, recall and F1.")] = 0.5,
-    model: Annotated[str | None, typer.Option(help="Its name on the version's page. By default, the file's.")] = None,
+    threshold: Annotated[
+        float, typer.Option(help="The least score that counts for precision, recall and F1.")
+    ] = 0.5,
+    model: Annotated[
+        str | None, typer.Option(help="Its name on the version's page. By default, the file's.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
 ) -> None:
     """Score an outside model's boxes, or its answers to sentences, against a version."""
@@ -134,7 +148,13 @@ def evaluate(
         with installation.db.read() as session:
             where = project_id, service.named(session, project_id, version).id
         results = evaluating.evaluate(
-            task, installation.storage, *where, predictions, model=name, split=Split(split), threshold=threshold
+            task,
+            installation.storage,
+            *where,
+            predictions,
+            model=name,
+            split=Split(split),
+            threshold=threshold,
         )
     if as_json:
         print(results.model_dump_json())
@@ -161,7 +181,9 @@ def purge(
         with db.write() as session:
             purging.request(session, project_id, list(found.values()))
         if not purging.purge_due(db, installation.storage):
-            sys.exit("An import, export or backup is under way. A server ends the purge later, or run this again.")
+            sys.exit(
+                "An import, export or backup is under way. A server ends the purge later, or run this again."
+            )
     print(f"Purged {counted(len(found), 'image')}. Backups made earlier still hold them.")
 
 
@@ -175,7 +197,10 @@ def _checked[Form: BaseModel](form: type[Form], **values: object) -> Form:
 def _print_results(results: Results) -> None:
     if boxes := results.detecting:
         kind = "Turned" if boxes.is_oriented else "Upright"
-        print(f"{kind} boxes on {counted(boxes.images, 'complete image')}. P, R and F1 from a score of {boxes.threshold}.")
+        print(
+            f"{kind} boxes on {counted(boxes.images, 'complete image')}. "
+            f"P, R and F1 count those with a score of {boxes.threshold} or more."
+        )
         rows = [tuple(row.model_dump().values()) for row in (*boxes.categories, boxes.overall)]
         _print_table(["Category", "Objects", "P", "R", "F1", "AP50", "DOTA AP50", "DOTA AP75"], rows)
     if located := results.locating:

@@ -1,7 +1,6 @@
 """The one way from a file to pixels. The browser's tiles, the models and exports all come through here."""
 
 import logging
-import shutil
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from math import isfinite
@@ -80,14 +79,6 @@ def upright_size(path: Path) -> tuple[int, int]:
 
 def camera(path: Path) -> Camera:
     return inspect(path).camera
-
-
-def write_without_tags(original: Path, target: Path) -> None:
-    picture = open_photo(original) if inspect(original).kind != Kind.TIFF else None
-    if picture and not any(field.startswith(("exif", "xmp")) for field in picture.get_fields()):
-        shutil.copyfile(original, target)
-    else:
-        upright(original).write_to_target(pyvips.Target.new_to_file(str(target)), target.suffix, keep="none")
 
 
 def open_photo(path: Path, *, once: bool = False) -> Picture:

@@ -148,10 +148,6 @@ class Image(Base):
     def conditions(self) -> Conditions | None:
         return overlaid(self.drafted_conditions, self.corrected_conditions)
 
-    @conditions.setter
-    def conditions(self, drafted: Conditions) -> None:
-        self.drafted_conditions = drafted
-
     @property
     def is_top_down(self) -> bool:
         return self.conditions is not None and self.conditions.is_top_down

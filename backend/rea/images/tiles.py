@@ -75,12 +75,6 @@ def read_window(storage: Storage, sha256: str, size: Size, window: Window, side:
     return np.asarray(Image.fromarray(cut).resize((side, side), Image.Resampling.BICUBIC))
 
 
-def forget() -> None:
-    """Lets go of every file and pixel that this process holds."""
-    _decoded.cache_clear()
-    _pyramid.cache_clear()
-
-
 def _top_level(size: Size) -> int:
     return max(0, ceil(log2(max(size) / TILE_SIZE)))
 

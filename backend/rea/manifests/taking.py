@@ -52,7 +52,15 @@ def take(
                 record, conditions = next(records), overlaid(row.drafted_conditions, row.corrected_conditions)
                 if record.regions or record.expressions or record.complete or denied[row.id]:
                     taken.append(row.id)
-                    yield Entry(row.id, record, row.altitude, conditions, row.fingerprint, row.held_out, denied[row.id])
+                    yield Entry(
+                        row.id,
+                        record,
+                        row.altitude,
+                        conditions,
+                        row.fingerprint,
+                        row.held_out,
+                        denied[row.id],
+                    )
 
     with task.db.read() as session:
         project = require(session, Project, project_id)
@@ -64,8 +72,12 @@ def take(
     return manifest
 
 
-def _denied(session: Session, image_ids: Sequence[int], names: Mapping[int, str]) -> Mapping[int, list[RegionRecord]]:
-    rejected = select(Region.image_id, Region.category_id, Region.cx, Region.cy, Region.w, Region.h, Region.angle).where(
+def _denied(
+    session: Session, image_ids: Sequence[int], names: Mapping[int, str]
+) -> Mapping[int, list[RegionRecord]]:
+    rejected = select(
+        Region.image_id, Region.category_id, Region.cx, Region.cy, Region.w, Region.h, Region.angle
+    ).where(
         Region.image_id.in_(image_ids),
         Region.presence == Presence.LIVE,
         Region.status == Status.REJECTED,

@@ -30,7 +30,9 @@ def card(version: Version, options: ExportOptions | None = None) -> str:
         "## These files": _files(options) if options else (),
     }
     return "\n".join(
-        "\n\n".join([title, *paragraphs]) + "\n" for title, parts in sections.items() if (paragraphs := [*parts])
+        "\n\n".join([title, *paragraphs]) + "\n"
+        for title, parts in sections.items()
+        if (paragraphs := [*parts])
     )
 
 
@@ -58,7 +60,9 @@ def _contents(version: Version) -> Iterator[str]:
         "Boxes": [sum(one.regions.values()) for one in splits.values()],
     }
     by_category = {
-        bar.label: [one.regions.get(bar.label, 0) for one in splits.values()] for bar in charts.category if bar.count
+        bar.label: [one.regions.get(bar.label, 0) for one in splits.values()]
+        for bar in charts.category
+        if bar.count
     }
     for heading, rows in (("", totals), ("Category", by_category)):
         yield _table([heading, *splits, "All"], {name: [*row, sum(row)] for name, row in rows.items()})
@@ -67,11 +71,11 @@ def _contents(version: Version) -> Iterator[str]:
         "On the others, an object without a box is not background."
     )
     if charts.mean_words:
-        yield f"Sentences have {charts.mean_words:.1f} words on average, from a vocabulary of {charts.vocabulary:,}."
+        yield f"A sentence has {charts.mean_words:.1f} words on average, of {charts.vocabulary:,} in all."
 
 
 def _making(version: Version) -> Iterator[str]:
-    yield "With REA-Engine, in which models draft and people referee. Drafts that nobody accepted are left out."
+    yield "With REA-Engine, in which models draft and people referee. It holds accepted work only."
     boxes, pairs = version.contents.regions_by_authorship, version.contents.pairs_by_authorship
     rows = {label: [boxes.get(kind, 0), pairs.get(kind, 0)] for kind, label in _AUTHORSHIPS.items()}
     yield _table(["", "Boxes", "Pairs"], rows)
@@ -104,7 +108,7 @@ def _conditions(version: Version) -> Iterator[str]:
         "Weather": charts.weather,
         "Scene": charts.scene,
     }
-    yield "Numbers of images. They come from camera tags and a model's guesses, unless a referee corrected them."
+    yield "Numbers of images. From camera tags and a model's guesses, unless a referee corrected them."
     yield "\n".join(f"- {name}: {listed(some)}" for name, some in bars.items())
 
 

@@ -31,7 +31,9 @@ _CONTEXT = {
     "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
     **{term: f"cr:{term}" for term in _TERMS},
 }
-_SPDX = re.compile(r"(CC0|CC-BY(-NC)?(-SA|-ND)?|ODbL|ODC-By|PDDL|CDLA-(Permissive|Sharing)|Apache)-\d\.\d|MIT")
+_SPDX = re.compile(
+    r"(CC0|CC-BY(-NC)?(-SA|-ND)?|ODbL|ODC-By|PDDL|CDLA-(Permissive|Sharing)|Apache)-\d\.\d|MIT"
+)
 _TYPES = mimetypes.MimeTypes()  # Python's own table, so that every machine writes the same.
 
 # COCO's lists, and the type of each field.
@@ -41,20 +43,28 @@ _LISTS: Mapping[str, Mapping[str, str]] = {
     | {"split": "sc:Text", "complete": "sc:Boolean"},
     "annotations": {"id": "sc:Integer", "image_id": "sc:Integer", "category_id": "sc:Integer"}
     | {"bbox": "cr:BoundingBox", "iscrowd": "sc:Integer"},
-    "expressions": {"id": "sc:Integer", "image_id": "sc:Integer", "text": "sc:Text", "annotation_ids": "sc:Integer"},
+    "expressions": {
+        "id": "sc:Integer",
+        "image_id": "sc:Integer",
+        "text": "sc:Text",
+        "annotation_ids": "sc:Integer",
+    },
 }
 _MOST_LISTED = 20  # Files of one kind. More make a file set, and their checksums are in SHA256SUMS.
 
 
 def croissant(version: Version, options: ExportOptions, checksums: Mapping[str, str]) -> bytes:
-    licence = f"https://spdx.org/licenses/{version.licence}.html" if _SPDX.fullmatch(version.licence) else None
+    licence = (
+        f"https://spdx.org/licenses/{version.licence}.html" if _SPDX.fullmatch(version.licence) else None
+    )
     document = {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
         "conformsTo": f"{_CROISSANT}1.0",
         "name": version.title,
         "version": version.name,
-        "description": version.description or f"Aerial images with referring expressions. {service.describe(version)}",
+        "description": version.description
+        or f"Aerial images with referring expressions. {service.describe(version)}",
         "license": licence or version.licence,
         "creator": {"@type": "sc:Organization", "name": version.creator},
         "datePublished": f"{version.created_at:%Y-%m-%d}",
@@ -71,12 +81,14 @@ def _distribution(checksums: Mapping[str, str]) -> list[dict[str, str]]:
     by_suffix: dict[str, list[str]] = {}
     for name in sorted(checksums):
         by_suffix.setdefault(PurePosixPath(name).suffix, []).append(name)
-    entries = []
+    entries: list[dict[str, str]] = []
     for suffix, names in by_suffix.items():
         kind = _TYPES.guess_file_type(f"a{suffix}")[0] or "application/octet-stream"
         if len(names) > _MOST_LISTED or kind.startswith("image/"):
             key = f"files-{len(entries) + 1}"
-            entries.append({"@type": "cr:FileSet", "@id": key, "encodingFormat": kind, "includes": f"**/*{suffix}"})
+            entries.append(
+                {"@type": "cr:FileSet", "@id": key, "encodingFormat": kind, "includes": f"**/*{suffix}"}
+            )
         else:
             entries += [
                 {"@type": "cr:FileObject", "@id": quote(name), "name": name, "contentUrl": name}

@@ -70,12 +70,16 @@ class Exam:
         if (place := self.image(prediction.image)) is None:
             return []
         words, image = fold(prediction.sentence or "").split(), self.images[place]
-        if found := [(place, n) for n, one in enumerate(image.expressions) if fold(one.text).split() == words]:
+        if found := [
+            (place, n) for n, one in enumerate(image.expressions) if fold(one.text).split() == words
+        ]:
             return found
         raise Invalid(f"{image.path} has no sentence “{prediction.sentence}”.")
 
 
-def _numbering[Item](items: Sequence[Item | None], keys: Iterable[object], noun: str) -> Mapping[int, Item | None]:
+def _numbering[Item](
+    items: Sequence[Item | None], keys: Iterable[object], noun: str
+) -> Mapping[int, Item | None]:
     """Ids are those of the split's own export, or of the whole version's: whichever they fit."""
     ids = {key for key in keys if isinstance(key, int)}
     whole = dict(zip(count(1), items, strict=False))
@@ -85,5 +89,7 @@ def _numbering[Item](items: Sequence[Item | None], keys: Iterable[object], noun:
     if not ids <= own.keys():
         return whole
     if all(whole[key] is not None for key in ids) and any(whole[key] != own[key] for key in ids):
-        raise Invalid(f"These {noun} ids fit both this split's export and the whole version's. Use file_name.")
+        raise Invalid(
+            f"These {noun} ids fit both this split's export and the whole version's. Use file_name."
+        )
     return own

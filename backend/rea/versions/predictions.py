@@ -45,7 +45,9 @@ class _Entry(BaseModel):
         if box and min(box.w, box.h) < 0:
             raise Invalid("A box's width and height must not be negative.")
         if self.sentence is None and None in (self.image, self.category, box, self.score):
-            raise Invalid("It needs an image, a category, a bbox and a score; or an expression_id and a bbox.")
+            raise Invalid(
+                "It needs an image, a category, a bbox and a score; or an expression_id and a bbox."
+            )
         if isinstance(self.sentence, str) and self.image is None:
             raise Invalid("With a text it needs the image's file_name too.")
         return Prediction(self.image, self.category, self.sentence, _solid(box), self.score or 0)
@@ -79,7 +81,9 @@ def _entries(file: Path) -> Sequence[Any]:
         else:
             entries = whole if isinstance(whole := from_json(content), list) else [whole]
     except ValueError as error:
-        raise Invalid(f"{file.name} is neither JSON nor JSON lines, nor named Task1_<class>.txt: {error}.") from error
+        raise Invalid(
+            f"{file.name} is neither JSON nor JSON lines, nor named Task1_<class>.txt: {error}."
+        ) from error
     match entries:
         case [{"images": list(images), "categories": list(categories), "annotations": list(annotations)}]:
             try:

@@ -43,7 +43,9 @@ def export(
         with db.read() as session:
             version = service.find(session, project_id, version_id)
             is_changed = (Image.redactions != []) | (Image.deleted_at == PURGED)
-            changes = select(Image.id, Image.redactions, Image.deleted_at).where(Image.project_id == project_id)
+            changes = select(Image.id, Image.redactions, Image.deleted_at).where(
+                Image.project_id == project_id
+            )
             with including_deleted(session):
                 changed = {row.id: row for row in session.execute(changes.where(is_changed))}
         manifest = service.manifest_of(storage, version)
@@ -52,7 +54,9 @@ def export(
             for entry in manifest:
                 record, now = entry.record, changed.get(entry.image_id)
                 if now and now.deleted_at == PURGED:
-                    raise Conflict(f"An image is being purged from {version.name}. Export it again in a moment.")
+                    raise Conflict(
+                        f"An image is being purged from {version.name}. Export it again in a moment."
+                    )
                 if now:
                     record.redactions = list(dict.fromkeys([*record.redactions, *now.redactions]))
                 yield record
@@ -72,11 +76,17 @@ def export_job(storage: Storage, run: Run) -> Outcome:
         version = service.find(session, project_id, version_id)
     name = downloads.file_name(f"{version.title[:30]} {version.name}", options, is_zip=True)
     return downloads.deliver(
-        storage, run, name, lambda target: export(run.db, storage, project_id, version_id, target, options, run.report)
+        storage,
+        run,
+        name,
+        lambda target: export(run.db, storage, project_id, version_id, target, options, run.report),
     )
 
 
 def _papers(version: Version, options: ExportOptions, checksums: Mapping[str, str]) -> dict[str, bytes]:
-    papers = {"README.md": card(version, options).encode(), "croissant.json": croissant(version, options, checksums)}
+    papers = {
+        "README.md": card(version, options).encode(),
+        "croissant.json": croissant(version, options, checksums),
+    }
     every = {**checksums, **{name: sha256(content).hexdigest() for name, content in papers.items()}}
     return papers | {"SHA256SUMS": "".join(f"{every[name]}  {name}\n" for name in sorted(every)).encode()}

@@ -14,7 +14,18 @@ from rea.jobs.tables import Job, JobKind
 from rea.terms import Id
 from rea.versions import publishing, purge, service, splits
 from rea.versions.card import card
-from rea.versions.schemas import EvaluationCreate, EvaluationRead, FlightRow, Leaks, Plan, PurgeCreate, Shares, SplitUpdate, VersionCreate, VersionRead
+from rea.versions.schemas import (
+    EvaluationCreate,
+    EvaluationRead,
+    FlightRow,
+    Leaks,
+    Plan,
+    PurgeCreate,
+    Shares,
+    SplitUpdate,
+    VersionCreate,
+    VersionRead,
+)
 from rea.versions.tables import Evaluation
 
 router = APIRouter(prefix="/projects/{project_id}", tags=["versions"])
@@ -69,7 +80,9 @@ def create_version(project_id: Id, form: VersionCreate, db: Db, user: CurrentUse
     """Freezes the accepted work, as it is when the job starts."""
     with db.write() as session:
         service.require_free(session, project_id, form.name)
-        return _start(session, JobKind.FREEZE, project_id, **form.model_dump() | {"creator": form.creator or user.name})
+        return _start(
+            session, JobKind.FREEZE, project_id, **form.model_dump() | {"creator": form.creator or user.name}
+        )
 
 
 @router.delete("/versions/{version_id}", status_code=204)
@@ -86,13 +99,21 @@ def read_card(project_id: Id, version_id: Id, db: Db) -> Response:
 
 
 @router.post("/versions/{version_id}/exports", status_code=202)
-def export_version(project_id: Id, version_id: Id, options: ExportOptions, db: Db, user: CurrentUser) -> JobRead:
+def export_version(
+    project_id: Id, version_id: Id, options: ExportOptions, db: Db, user: CurrentUser
+) -> JobRead:
     """`GET exports/{job_id}` then has the zip."""
     publishing.require_frozen(options)
     with db.write() as session:
         service.find(session, project_id, version_id)
         guard_originals(session, user, project_id, options)
-        return _start(session, JobKind.PUBLISH, project_id, version_id=version_id, options=options.model_dump(mode="json"))
+        return _start(
+            session,
+            JobKind.PUBLISH,
+            project_id,
+            version_id=version_id,
+            options=options.model_dump(mode="json"),
+        )
 
 
 @router.get("/versions/{version_id}/evaluations")
@@ -105,12 +126,16 @@ def list_evaluations(project_id: Id, version_id: Id, db: Db) -> list[EvaluationR
 
 
 @router.post("/versions/{version_id}/evaluations", status_code=202)
-def evaluate_version(project_id: Id, version_id: Id, form: EvaluationCreate, db: Db, storage: Files) -> JobRead:
+def evaluate_version(
+    project_id: Id, version_id: Id, form: EvaluationCreate, db: Db, storage: Files
+) -> JobRead:
     if not storage.upload(project_id, form.upload_id).exists():
         raise NotFound("This upload has no files.")
     with db.write() as session:
         service.find(session, project_id, version_id)
-        return _start(session, JobKind.EVALUATE, project_id, version_id=version_id, form=form.model_dump(mode="json"))
+        return _start(
+            session, JobKind.EVALUATE, project_id, version_id=version_id, form=form.model_dump(mode="json")
+        )
 
 
 def _start(session: Session, kind: JobKind, project_id: int, **arguments: object) -> JobRead:

@@ -25,7 +25,9 @@ from rea.versions.tables import Version, manifest_path
 
 def listed(session: Session, project_id: int) -> Sequence[Version]:
     """Newest first."""
-    return session.scalars(select(Version).where(Version.project_id == project_id).order_by(Version.id.desc())).all()
+    return session.scalars(
+        select(Version).where(Version.project_id == project_id).order_by(Version.id.desc())
+    ).all()
 
 
 def find(session: Session, project_id: int, version_id: int) -> Version:
@@ -45,7 +47,9 @@ def named(session: Session, project_id: int, name: str) -> Version:
 
 def require_free(session: Session, project_id: int, name: str) -> None:
     if any(fold(version.name) == fold(name) for version in listed(session, project_id)):
-        raise Conflict(f"There is already a version called {name}, and versions never change. Take a new name.")
+        raise Conflict(
+            f"There is already a version called {name}, and versions never change. Take a new name."
+        )
 
 
 def freeze(task: Task, storage: Storage, project_id: int, form: VersionCreate) -> Version:
@@ -107,7 +111,9 @@ def drop_images(db: Database, storage: Storage, project_id: int, image_ids: Coll
         versions = listed(session, project_id)
     for old in versions:
         before, key = Manifest(manifest_path(storage, project_id, old.key)), uuid7()
-        if before.path.exists() and (after := before.without(image_ids, manifest_path(storage, project_id, key))):
+        if before.path.exists() and (
+            after := before.without(image_ids, manifest_path(storage, project_id, key))
+        ):
             counts, checksum = contents.count(after), after.checksum()
             with db.write() as session, including_deleted(session):
                 version = require(session, Version, old.id, lock=True)

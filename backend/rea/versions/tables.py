@@ -13,7 +13,7 @@ from rea.versions.schemas import Contents, Results
 
 
 class Version(Base):
-    """All that its exports say is here or in its manifest, so that no change to the project can reach them."""
+    """All that its exports say is here or in its manifest, out of reach of any change to the project."""
 
     __tablename__ = "versions"
     __table_args__ = FRESH_IDS

@@ -1001,6 +1001,108 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Versions
+         * @description Newest first.
+         */
+        get: operations["list_versions"];
+        put?: never;
+        /**
+         * Create Version
+         * @description Freezes the accepted work, as it is when the job starts.
+         */
+        post: operations["create_version"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/versions/{version_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Version */
+        delete: operations["delete_version"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/versions/{version_id}/card": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Card
+         * @description Its data card, in Markdown.
+         */
+        get: operations["read_card"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/versions/{version_id}/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Version
+         * @description `GET exports/{job_id}` then has the zip.
+         */
+        post: operations["export_version"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/versions/{version_id}/evaluations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Evaluations
+         * @description The latest hundred, newest first.
+         */
+        get: operations["list_evaluations"];
+        put?: never;
+        /** Evaluate Version */
+        post: operations["evaluate_version"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/backup": {
         parameters: {
             query?: never;
@@ -2066,6 +2168,31 @@ export interface components {
          * @enum {string}
          */
         BoxKind: "upright" | "oriented";
+        /** BoxScore */
+        BoxScore: {
+            /** Category */
+            category: string;
+            /** Objects */
+            objects: number;
+            /** Precision */
+            precision: number;
+            /** Recall */
+            recall: number;
+            /** F1 */
+            f1: number;
+            /**
+             * Ap50
+             * @description The area under the curve, as rounds are scored.
+             */
+            ap50: number;
+            /**
+             * Dota Ap50
+             * @description At eleven points, as DOTA's scorer has it.
+             */
+            dota_ap50: number;
+            /** Dota Ap75 */
+            dota_ap75: number;
+        };
         /** @enum {string} */
         CapField: "max_tokens" | "max_completion_tokens";
         /** CapUpdate */
@@ -2267,6 +2394,32 @@ export interface components {
             /** Message */
             message: string;
         };
+        /**
+         * Contents
+         * @description What a version holds, counted from its manifest.
+         */
+        Contents: {
+            /** Splits */
+            splits: {
+                [key: string]: components["schemas"]["SplitCounts"];
+            };
+            /** Complete Images */
+            complete_images: number;
+            /**
+             * Leaks
+             * @description Images that have a near-identical one in another split.
+             */
+            leaks: number;
+            /** Pairs By Authorship */
+            pairs_by_authorship: {
+                [key: string]: number;
+            };
+            /** Regions By Authorship */
+            regions_by_authorship: {
+                [key: string]: number;
+            };
+            charts: components["schemas"]["Charts"];
+        };
         Coordinate: number;
         /**
          * Correction
@@ -2336,6 +2489,22 @@ export interface components {
             images: components["schemas"]["DeletedImage"][];
             /** Total */
             total: number;
+        };
+        /** Detecting */
+        Detecting: {
+            /** Images */
+            images: number;
+            /**
+             * Is Oriented
+             * @description If no predicted box is turned, true ones are made upright too.
+             */
+            is_oriented: boolean;
+            /** Threshold */
+            threshold: number;
+            /** Categories */
+            categories: components["schemas"]["BoxScore"][];
+            /** @description Counts are pooled, and average precisions averaged. */
+            overall: components["schemas"]["BoxScore"];
         };
         /** Disagreement */
         Disagreement: {
@@ -2439,6 +2608,38 @@ export interface components {
             has_key: boolean;
             /** Is From Variables */
             is_from_variables: boolean;
+        };
+        /** EvaluationCreate */
+        EvaluationCreate: {
+            /**
+             * Upload Id
+             * Format: uuid
+             * @description Of the predictions, sent as files to import are.
+             */
+            upload_id: string;
+            model: components["schemas"]["Name"];
+            /** @default test */
+            split?: components["schemas"]["Split"];
+            /**
+             * Threshold
+             * @description For precision, recall and F1.
+             * @default 0.5
+             */
+            threshold?: number;
+        };
+        /** EvaluationRead */
+        EvaluationRead: {
+            /** Id */
+            id: number;
+            /** Model */
+            model: string;
+            split: components["schemas"]["Split"];
+            results: components["schemas"]["Results"];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** Exemplar */
         Exemplar: {
@@ -2984,6 +3185,29 @@ export interface components {
         LinkSecret: {
             /** @description What follows the # in the link. */
             token: components["schemas"]["Secret"];
+        };
+        /**
+         * Locating
+         * @description How well a model finds the target of a sentence.
+         */
+        Locating: {
+            /** Sentences */
+            sentences: number;
+            /**
+             * Precision At
+             * @description By IoU, the share whose best box fits better than that.
+             */
+            precision_at: {
+                [key: string]: number;
+            };
+            /**
+             * Are Composed
+             * @description There were too few accepted ones to score on.
+             * @default false
+             */
+            are_composed: boolean;
+            /** Mean Precision */
+            readonly mean_precision: number;
         };
         /** LookAlikes */
         LookAlikes: {
@@ -3853,6 +4077,13 @@ export interface components {
             is_indescribable: boolean;
             outline: components["schemas"]["Outline"] | null;
         };
+        /** Results */
+        Results: {
+            detecting: components["schemas"]["Detecting"] | null;
+            locating: components["schemas"]["Locating"] | null;
+            /** Notes */
+            notes: string[];
+        };
         /**
          * Role
          * @description What a member may do in a project. Each role includes those before it.
@@ -4316,6 +4547,59 @@ export interface components {
             is_active?: boolean | null;
         };
         Value: components["schemas"]["Name"];
+        /** VersionCreate */
+        VersionCreate: {
+            name: components["schemas"]["Name"];
+            /** @default  */
+            description?: components["schemas"]["Passage"];
+            /**
+             * @description An SPDX id, an address, or a few words.
+             * @default All rights reserved
+             */
+            licence?: components["schemas"]["Name"];
+            /** @description The people or the body to credit. By default, you. */
+            creator?: components["schemas"]["Name"] | null;
+            /**
+             * Url
+             * @description Where it will be published.
+             */
+            url?: string | null;
+        };
+        /** VersionRead */
+        VersionRead: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Licence */
+            licence: string;
+            /** Creator */
+            creator: string;
+            /** Url */
+            url: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** @description Of accepted pairs, as second referees had measured it. */
+            error_rate: components["schemas"]["Share"] | null;
+            /** Flagged Left Out */
+            flagged_left_out: number;
+            /**
+             * Checksum
+             * @description The SHA-256 of its manifest.
+             */
+            checksum: string;
+            contents: components["schemas"]["Contents"];
+            /**
+             * Purged
+             * @description Images that were purged from it since.
+             */
+            purged: number;
+        };
         /**
          * View
          * @enum {string}
@@ -9140,6 +9424,490 @@ export interface operations {
                 };
                 content: {
                     "application/json": unknown;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionRead"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VersionCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                version_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                version_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                version_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportOptions"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_evaluations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                version_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvaluationRead"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    evaluate_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+                version_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EvaluationCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
                 };
             };
             /** @description Unauthorized */
