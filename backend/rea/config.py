@@ -57,6 +57,8 @@ class Settings(BaseSettings):
     segmenter: str = "facebook/sam2.1-hiera-tiny"
     namer: str = "google/siglip-base-patch16-224"
     backbone: str = "facebook/detr-resnet-50"
+    text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    full_text_encoder: str = "google-bert/bert-base-uncased"  # For SCS's full preset.
 
     job_lease_seconds: float = Field(default=20, ge=1)
 

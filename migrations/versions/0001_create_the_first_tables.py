@@ -211,6 +211,7 @@ def upgrade() -> None:
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("model", sa.String(20), nullable=False),
+        sa.Column("variant", sa.Text(), nullable=False),
         sa.Column("minutes", sa.Double(), nullable=False),
         sa.Column("work", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -221,6 +222,8 @@ def upgrade() -> None:
         sa.Column("scores", sa.Text(), nullable=True),
         sa.Column("rival", sa.Text(), nullable=True),
         sa.Column("rival_scores", sa.Text(), nullable=True),
+        sa.Column("locating", sa.Text(), nullable=True),
+        sa.Column("rival_locating", sa.Text(), nullable=True),
         sa.Column("verdict", sa.Text(), nullable=False),
         sa.Column("is_in_use", sa.Boolean(), nullable=False),
         sa.Column("replaced_id", sa.Integer(), nullable=True),
@@ -626,6 +629,18 @@ def upgrade() -> None:
             unique=False,
         )
 
+    op.create_table(
+        "unplaced_sentences",
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("is_placed", sa.Boolean(), nullable=False),
+        sa.Column("tried_round_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_unplaced_sentences_image_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("image_id", "key", name=op.f("pk_unplaced_sentences")),
+    )
     op.create_table(
         "region_leases",
         sa.Column("region_id", sa.Uuid(), nullable=False),

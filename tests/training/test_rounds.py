@@ -27,7 +27,7 @@ def blind_stock(models):
 
 
 def snapshot_of(ana, trained):
-    with ZipFile(io.BytesIO(ana.client.get(f"/api/rounds/{trained['id']}/download").content)) as archive:
+    with ZipFile(io.BytesIO(ana.client.get(f"/api/projects/1/rounds/{trained['id']}/download").content)) as archive:
         assert sorted(archive.namelist()) == ["model.safetensors", "round.json", "snapshot.json"]
         return json.loads(archive.read("snapshot.json"))
 

@@ -10,8 +10,9 @@ from celery.exceptions import SecurityWarning
 
 from rea.installation import Installation
 from rea.jobs.broker import celery_app
+from rea.jobs.tables import Queue
 from rea.runtime.roles import Role
-from rea.runtime.upkeep import SWEEP_SECONDS
+from rea.runtime.upkeep import SWEEP_SECONDS, TIDY_SECONDS
 from rea_worker import tasks
 
 
@@ -24,6 +25,9 @@ def run(role: Role, *, supervised: bool) -> None:
         app.set_current()
         if role == Role.BEAT:
             app.add_periodic_task(SWEEP_SECONDS, app.signature(tasks.SWEEP), expires=SWEEP_SECONDS)
+            app.add_periodic_task(
+                TIDY_SECONDS, app.signature(tasks.TIDY), expires=TIDY_SECONDS, queue=Queue.FILES.value
+            )
             # The schedule is in code, so beat needs no file, which a kill could corrupt.
             app.Beat(scheduler="celery.beat:Scheduler", quiet=True, redirect_stdouts=False).run()
             return

@@ -1,4 +1,4 @@
-"""The models that a project drafts with: the stock ones, and over them the round that is in use."""
+"""The models that a project works with: the stock ones, and over them the rounds that are in use."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -8,26 +8,45 @@ from rea.installation import Installation
 from rea.training import service as training
 from rea.training.files import RoundFiles
 from rea.training.tables import Round
-from rea_worker.models.interfaces import Detector, Matcher, Models, Namer, Prompter, Segmenter
+from rea.training.variant import ModelKind
+from rea_worker.models.interfaces import Detector, Grounder, Matcher, Models, Namer, Prompter, Segmenter
 from rea_worker.models.stock import StockModels
+lazy from rea_worker.models.ars_detr import predictor as ars_detr
+lazy from rea_worker.models.ars_detr.weights import ArsDetr
 lazy from rea_worker.models.device import best_device
-lazy from rea_worker.models.generator.predictor import Predictor
+lazy from rea_worker.models.generator import predictor as generator
 lazy from rea_worker.models.generator.weights import Generator
+lazy from rea_worker.models.hub import fetch
+lazy from rea_worker.models.scs import predictor as scs
+lazy from rea_worker.models.scs.weights import Scs
 
 
 class Shelf:
     def __init__(self, installation: Installation, stock: StockModels) -> None:
         self.stock, self._installation = stock, installation
-        self._trained = lru_cache(maxsize=3)(lambda name, weights: _Trained(stock, name, weights))
+        self._trained = lru_cache(maxsize=3)(lambda kind, name, weights: _KINDS[kind](stock, name, weights))
+        self._grounders = lru_cache(maxsize=2)(
+            lambda weights: scs.Predictor(Scs.load(weights, self.fetch), best_device())
+        )
 
     def in_use(self, project_id: int) -> Models:
         with self._installation.db.read() as session:
             return self.of(training.in_use(session, project_id))
 
     def of(self, row: Round | None) -> Models:
-        if row is None:
-            return self.stock
-        return self._trained(row.name, RoundFiles.of(self._installation.storage, row).weights)
+        return self.stock if row is None else self._trained(row.model, row.name, self.weights(row))
+
+    def grounder(self, row: Round) -> Grounder:
+        return self._grounders(self.weights(row))
+
+    def weights(self, row: Round) -> Path:
+        return RoundFiles.of(self._installation.storage, row).weights
+
+    def fetch(self, name: str) -> Path:
+        """The folder of a pretrained model that SCS is built on."""
+        settings = self._installation.settings
+        variables = {settings.backbone: "REA_BACKBONE", settings.full_text_encoder: "REA_FULL_TEXT_ENCODER"}
+        return fetch(name, variable=variables.get(name, "REA_TEXT_ENCODER"), tell=self.stock.tell)
 
 
 @dataclass
@@ -39,16 +58,6 @@ class _Trained:
     @property
     def names(self) -> tuple[str, ...]:
         return *self.stock.names, self.weights.parent.name
-
-    @cached_property
-    def prompter(self) -> Prompter:
-        return Predictor(self._generator.network, self._generator.recipe, best_device(), self.name)
-
-    @cached_property
-    def segmenter(self) -> Segmenter:
-        generator = self._generator
-        fits = generator.decoder and generator.recipe.segmenter == self.stock.names[1]
-        return self.stock.segmenter.tuned(generator.decoder) if fits else self.stock.segmenter
 
     @property
     def detector(self) -> Detector:
@@ -62,6 +71,33 @@ class _Trained:
     def matcher(self) -> Matcher:
         return self.stock.matcher
 
+
+class _WithGenerator(_Trained):
     @cached_property
-    def _generator(self) -> Generator:
+    def prompter(self) -> Prompter:
+        return generator.Predictor(self._model.network, self._model.recipe, best_device(), self.name)
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        fits = self._model.decoder and self._model.recipe.segmenter == self.stock.names[1]
+        return self.stock.segmenter.tuned(self._model.decoder) if fits else self.stock.segmenter
+
+    @cached_property
+    def _model(self) -> Generator:
         return Generator.load(self.weights)
+
+
+class _WithArsDetr(_Trained):
+    @cached_property
+    def prompter(self) -> Prompter:
+        return ars_detr.Predictor(ArsDetr.load(self.weights), best_device(), self.name)
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return self.stock.segmenter
+
+
+_KINDS: dict[ModelKind, type[_WithGenerator | _WithArsDetr]] = {
+    ModelKind.GENERATOR: _WithGenerator,
+    ModelKind.ARS_DETR: _WithArsDetr,
+}

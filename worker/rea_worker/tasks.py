@@ -6,17 +6,19 @@ from functools import partial
 
 from celery import Celery
 
-from rea.datasets.uploads import import_upload
+from rea.annotations import backlog
+from rea.datasets import downloads, uploads
 from rea.installation import Installation
 from rea.jobs import runner
 from rea.jobs.tables import JobKind
 from rea.review import calibration, ranking
 from rea.runtime import upkeep
-from rea_worker import assisting, drafting, endpoint_jobs, rounds
+from rea.team import send_back
+from rea_worker import assisting, drafting, endpoint_jobs, locating, rounds
 from rea_worker.models.stock import StockModels
 from rea_worker.shelf import Shelf
 
-SWEEP = "sweep"
+SWEEP, TIDY = "sweep", "tidy"
 
 
 type Work = Callable[[runner.Run], runner.Outcome]
@@ -24,16 +26,26 @@ type Work = Callable[[runner.Run], runner.Outcome]
 
 def work_by_kind(installation: Installation, models: StockModels) -> dict[JobKind, Work]:
     storage, shelf = installation.storage, Shelf(installation, models)
+
+    def grounded(work: Work) -> Work:
+        return partial(locating.then_ground, work)
+
     return {
-        JobKind.IMPORT: partial(import_upload, storage),
-        JobKind.DRAFT: partial(drafting.draft_waiting, installation, shelf),
-        JobKind.DESCRIBE: partial(drafting.describe_edited, storage),
-        JobKind.ENRICH: partial(endpoint_jobs.enrich_waiting, installation, models),
-        JobKind.CHECK: partial(endpoint_jobs.check_edited, installation, models),
+        JobKind.IMPORT: partial(uploads.import_upload, storage),
+        JobKind.PREVIEW: partial(uploads.preview_upload, storage),
+        JobKind.EXPORT: partial(downloads.export_project, storage),
+        JobKind.RECHECK: backlog.take_turn,
+        JobKind.SEND_BACK: send_back.send_back,
+        JobKind.DRAFT: grounded(partial(drafting.draft_waiting, installation, shelf)),
+        JobKind.DESCRIBE: grounded(partial(drafting.describe_edited, storage)),
+        JobKind.ENRICH: grounded(partial(endpoint_jobs.enrich_waiting, installation, models)),
+        JobKind.CHECK: grounded(partial(endpoint_jobs.check_edited, installation, models)),
         JobKind.TRIAL: partial(endpoint_jobs.try_prompts, installation, models),
         JobKind.CALIBRATE: calibration.calibrate,
         JobKind.RANK: ranking.rank,
         JobKind.TRAIN: partial(rounds.train_waiting, installation, shelf),
+        JobKind.LOCATE: partial(locating.answer, storage, shelf),
+        JobKind.GROUND: partial(locating.ground_waiting, storage, shelf),
         JobKind.SEGMENT: partial(assisting.segment, storage, shelf),
         JobKind.SIMILAR: partial(assisting.add_similar, storage, shelf),
     }
@@ -59,3 +71,7 @@ def register(app: Celery, installation: Installation) -> None:
     @app.task(name=SWEEP, shared=False)
     def sweep() -> None:
         upkeep.sweep(installation)
+
+    @app.task(name=TIDY, shared=False)
+    def tidy() -> None:
+        upkeep.tidy(installation)

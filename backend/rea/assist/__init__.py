@@ -1,1 +1,1 @@
-"""Boxes from clicks, and look-alikes of a box. The interactive worker finds them while the request waits."""
+"""Boxes from clicks, sentences and look-alikes. The interactive worker finds them as the request waits."""

@@ -8,13 +8,16 @@ from rea.api.dependencies import Db
 from rea.api.errors import problems
 from rea.assist.schemas import Exemplar, LookAlikes, Pointed, Prompt
 from rea.db.database import Database, require
-from rea.errors import Invalid, NotFound, Unavailable
+from rea.errors import Conflict, Invalid, NotFound, Unavailable
 from rea.geometry.box import Box
+from rea.grounding.schemas import Query, Suggestions
 from rea.images.tables import Image
 from rea.jobs import service as jobs
 from rea.jobs.tables import Job, JobKind
+from rea.language.windows import LARGEST_FRAME
 from rea.projects import service as projects
 from rea.terms import Id, Input
+from rea.training import service as training
 
 router = APIRouter(tags=["assist"], responses=problems(NotFound))
 
@@ -40,6 +43,21 @@ def find_similar(image_id: Id, form: Exemplar, db: Db) -> LookAlikes:
         if form.category_id not in projects.vocabulary(session, image.project_id).terms:
             raise Invalid(f"This project has no category {form.category_id}.")
     return LookAlikes.model_validate(_ask(db, JobKind.SIMILAR, image, form))
+
+
+@router.post("/images/{image_id}/locate", responses=problems(Conflict))
+def locate(image_id: Id, form: Query, db: Db) -> list[Suggestions]:
+    """Each sentence's likeliest boxes, by the SCS in use, or else the newest. It changes nothing."""
+    with db.read() as session:
+        image = require(session, Image, image_id)
+        training.scs_to_ask(session, image.project_id)
+    left, top, right, bottom = form.window.bounds if form.window else (0, 0, image.width, image.height)
+    if not (0 <= left < right <= image.width and 0 <= top < bottom <= image.height):
+        raise Invalid(f"That window is not within the image, which is {image.width} x {image.height}.")
+    if max(right - left, bottom - top) > LARGEST_FRAME:
+        raise Invalid(f"Name a window of this image to look in, of at most {LARGEST_FRAME:,} pixels a side.")
+    result = _ask(db, JobKind.LOCATE, image, form) or {}
+    return [Suggestions.model_validate(answer) for answer in result["answers"]]
 
 
 def _image(db: Database, image_id: int, places: list[Box]) -> Image:

@@ -103,7 +103,7 @@ def retry(session: Session, job_id: int) -> Job:
 def recent(session: Session, project_id: int) -> Sequence[Job]:
     """Newest first. The small jobs that follow edits are left out unless they failed."""
     shown = or_(Job.kind.not_in(MINOR_KINDS), Job.status == JobStatus.FAILED)
-    shown &= Job.kind.not_in([JobKind.TRIAL, *AWAITED_KINDS])
+    shown &= Job.kind.not_in([JobKind.TRIAL, JobKind.PREVIEW, *AWAITED_KINDS])
     query = select(Job).where(Job.project_id == project_id, shown)
     latest = session.scalars(query.order_by(Job.active_key.is_(None), Job.id.desc()).limit(20))
     return sorted(latest, key=lambda job: -job.id)

@@ -36,6 +36,10 @@ class JobKind(StrEnum):
     RECHECK = auto()
     SEND_BACK = auto()
     FREEZE = auto()
+    PREVIEW = auto()
+    EXPORT = auto()
+    PUBLISH = auto()
+    EVALUATE = auto()
 
     @property
     def queue(self) -> Queue:
@@ -52,7 +56,11 @@ _QUEUES = {
     JobKind.LOCATE: Queue.INTERACTIVE,
     JobKind.DRAFT: Queue.BATCH,
     JobKind.GROUND: Queue.BATCH,
-    JobKind.FREEZE: Queue.BATCH,
+    JobKind.FREEZE: Queue.FILES,
+    JobKind.PREVIEW: Queue.FILES,
+    JobKind.EXPORT: Queue.FILES,
+    JobKind.PUBLISH: Queue.FILES,
+    JobKind.EVALUATE: Queue.FILES,
     JobKind.RECHECK: Queue.FILES,
     JobKind.SEND_BACK: Queue.FILES,
     JobKind.DESCRIBE: Queue.INTERACTIVE,
@@ -61,7 +69,14 @@ _QUEUES = {
     JobKind.TRIAL: Queue.LANGUAGE,
 }
 # These follow edits.
-MINOR_KINDS = (JobKind.DESCRIBE, JobKind.CHECK, JobKind.CALIBRATE, JobKind.RANK, JobKind.RECHECK)
+MINOR_KINDS = (
+    JobKind.DESCRIBE,
+    JobKind.CHECK,
+    JobKind.CALIBRATE,
+    JobKind.RANK,
+    JobKind.RECHECK,
+    JobKind.GROUND,
+)
 AWAITED_KINDS = (JobKind.SEGMENT, JobKind.SIMILAR, JobKind.LOCATE)  # A request waits for their results.
 
 

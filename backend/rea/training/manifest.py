@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rea.geometry.box import Box, Outline
+from rea.language.scene import Patch
+from rea.language.vocabulary import Term
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +13,12 @@ class Label:
     category_id: int
     box: Box
     outline: Outline | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    text: str
+    box: Box  # Of its one target.
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +30,14 @@ class Example:
     objects: Sequence[Label]
     negatives: Sequence[Label] = ()  # A referee has said "no such object".
     ignored: Sequence[Box] = ()
+    pairs: Sequence[Pair] = ()
+    patches: Sequence[Patch] = ()
+    size: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True, slots=True)
 class Manifest:
     categories: Mapping[int, str]
     train: Sequence[Example]
-    val: Sequence[Example]  # Each is complete in some category.
+    val: Sequence[Example]  # Each is complete in some category, or for SCS has pairs.
+    terms: Sequence[Term] = ()  # How sentences name the categories.

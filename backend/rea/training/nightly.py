@@ -9,10 +9,11 @@ from sqlalchemy.orm import Session
 
 from rea.db.database import require
 from rea.errors import Conflict
-from rea.projects.tables import Project
+from rea.projects.tables import BoxKind, Project
 from rea.training import service
 from rea.training.schemas import Nightly, RoundCreate
-from rea.training.tables import ModelKind, Schedule
+from rea.training.tables import Schedule
+from rea.training.variant import ModelKind
 
 
 def schedule(session: Session, project: Project) -> Schedule:
@@ -26,7 +27,7 @@ def change(session: Session, project_id: int, form: Nightly, now: datetime) -> S
 
 
 def start_due(session: Session, now: datetime) -> None:
-    """However many nights have passed, a project gets one round, and only if it has new verdicts."""
+    """However many nights have passed, a model gets one round, and only if there are new verdicts."""
     unplanned_or_due = Schedule.project_id.is_(None) | (Schedule.due_at <= now)
     for project_id in session.scalars(select(Project.id).outerjoin(Schedule).where(unplanned_or_due)).all():
         project = require(session, Project, project_id, lock=True)
@@ -34,10 +35,23 @@ def start_due(session: Session, now: datetime) -> None:
         if night.due_at > now:
             continue
         night.due_at = _next(night.time, night.zone, now)
-        last = service.newest(session, project_id, ModelKind.GENERATOR)
-        if night.is_on and not (last and last.work == service.fingerprint(session, project_id)):
-            with suppress(Conflict):  # It has too little data, or is being trained.
-                service.start(session, project_id, RoundCreate(minutes=night.minutes))
+        if night.is_on and (models := _worth_training(session, project)):
+            with suppress(Conflict):  # It is being trained.
+                service.start(
+                    session, project_id, *(RoundCreate(model=m, minutes=night.minutes) for m in models)
+                )
+
+
+def _worth_training(session: Session, project: Project) -> list[ModelKind]:
+    """The generator comes first, since SCS takes its proposals from it."""
+    work = service.fingerprint(session, project.id)
+    return [
+        model
+        for model in ModelKind
+        if (model != ModelKind.ARS_DETR or project.box_kind == BoxKind.ORIENTED)
+        and not service.shortage(session, project.id, model)
+        and not ((last := service.newest(session, project.id, model)) and last.work == work)
+    ]
 
 
 def _planned(project_id: int, form: Nightly, since: datetime) -> Schedule:

@@ -35,5 +35,5 @@ def acceptance(session: Session, project_id: int) -> list[Acceptance]:
 
 def has_settled(newest_first: Sequence[Round]) -> bool:
     gains = [r.scores.f1 - r.rival_scores.f1 for r in newest_first if r.scores and r.rival_scores]
-    is_trained = any(row.is_in_use for row in newest_first)
+    is_trained = any(row.is_in_use and row.scores for row in newest_first)
     return is_trained and len(gains) > _IDLE_ROUNDS and max(gains[:_IDLE_ROUNDS]) < _LEAST_GAIN

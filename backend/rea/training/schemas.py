@@ -6,8 +6,8 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from rea import limits
 from rea.terms import Id, Input, Output
-from rea.training.scores import LossPoint, Scores
-from rea.training.tables import ModelKind
+from rea.training.scores import Locating, LossPoint, Scores
+from rea.training.variant import ModelKind, Variant
 
 
 def _known_zone(name: str) -> str:
@@ -19,8 +19,7 @@ def _known_zone(name: str) -> str:
 type Minutes = Annotated[float, Field(gt=0, le=limits.TRAINING_MINUTES)]
 
 
-class RoundCreate(Input):
-    model: ModelKind = ModelKind.GENERATOR
+class RoundCreate(Variant):
     minutes: Minutes = limits.USUAL_TRAINING_MINUTES
 
 
@@ -28,6 +27,8 @@ class RoundRead(Output):
     id: int
     number: int
     name: str
+    model: ModelKind
+    variant: Variant
     minutes: float
     created_at: datetime
     ended_at: datetime | None
@@ -37,13 +38,16 @@ class RoundRead(Output):
     scores: Scores | None
     rival: str | None
     rival_scores: Scores | None
+    locating: Locating | None
+    rival_locating: Locating | None
     verdict: str
     is_in_use: bool
     replaced_id: int | None = Field(description="What a roll-back returns to. Null for the stock models.")
 
 
 class Choice(Input):
-    round_id: Id | None = Field(description="Null for the stock models.")
+    round_id: Id | None = Field(description="Null for the stock models, or for no SCS.")
+    model: ModelKind = Field(default=ModelKind.GENERATOR, description="Whose job a null is about.")
 
 
 class Nightly(Input):
@@ -52,7 +56,7 @@ class Nightly(Input):
     zone: Annotated[str, AfterValidator(_known_zone)] | None = Field(
         default=None, description="Null for the server's own."
     )
-    minutes: Minutes = limits.USUAL_TRAINING_MINUTES
+    minutes: Minutes = Field(default=limits.USUAL_TRAINING_MINUTES, description="For each model.")
 
 
 class NightlyRead(Output):
@@ -72,8 +76,9 @@ class Acceptance(Output):
 
 
 class TrainingRead(Output):
-    rounds: list[RoundRead] = Field(description="The latest, newest first, and the one in use.")
-    shortage: str | None = Field(description="What is missing before a round can start.")
+    rounds: list[RoundRead] = Field(description="The latest, newest first, and those in use.")
+    shortages: dict[ModelKind, str] = Field(description="What is missing before each model can be trained.")
+    unplaced_sentences: int = Field(description="Imported with no box, and waiting for SCS to find one.")
     nightly: NightlyRead
     acceptance: list[Acceptance]
     has_settled: bool = Field(description="More rounds have stopped helping.")

@@ -1,16 +1,12 @@
 from datetime import datetime
-from enum import StrEnum, auto
 from uuid import UUID, uuid7
 
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
-from rea.training.scores import LossPoint, Scores
-
-
-class ModelKind(StrEnum):
-    GENERATOR = auto()
+from rea.training.scores import Locating, LossPoint, Scores
+from rea.training.variant import ModelKind, Variant
 
 
 class Round(Base):
@@ -24,6 +20,7 @@ class Round(Base):
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
     number: Mapped[int]
     model: Mapped[ModelKind]
+    variant: Mapped[Variant] = mapped_column(Json(Variant))
     minutes: Mapped[float]
     work: Mapped[str]  # A fingerprint of the project's verdicts as it began.
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -36,6 +33,8 @@ class Round(Base):
     scores: Mapped[Scores | None] = mapped_column(Json(Scores))
     rival: Mapped[str | None]  # The model that was in use, and its scores on the same images.
     rival_scores: Mapped[Scores | None] = mapped_column(Json(Scores))
+    locating: Mapped[Locating | None] = mapped_column(Json(Locating))  # SCS has these in place of scores.
+    rival_locating: Mapped[Locating | None] = mapped_column(Json(Locating))
     verdict: Mapped[str] = mapped_column(default="")
 
     is_in_use: Mapped[bool] = mapped_column(default=False)

@@ -1437,6 +1437,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images/{image_id}/locate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Locate
+         * @description Each sentence's likeliest boxes, by the SCS in use, or else the newest. It changes nothing.
+         */
+        post: operations["locate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/drafts": {
         parameters: {
             query?: never;
@@ -1747,7 +1767,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/rounds/{round_id}/download": {
+    "/api/projects/{project_id}/rounds/{round_id}/download": {
         parameters: {
             query?: never;
             header?: never;
@@ -2362,8 +2382,13 @@ export interface components {
         CheckedBy: "meaning" | "reader";
         /** Choice */
         Choice: {
-            /** @description Null for the stock models. */
+            /** @description Null for the stock models, or for no SCS. */
             round_id: components["schemas"]["Id"] | null;
+            /**
+             * @description Whose job a null is about.
+             * @default generator
+             */
+            model?: components["schemas"]["ModelKind"];
         };
         /** Click */
         Click: {
@@ -3102,7 +3127,7 @@ export interface components {
          * JobKind
          * @enum {string}
          */
-        JobKind: "import" | "draft" | "describe" | "enrich" | "check" | "trial" | "calibrate" | "rank" | "train" | "segment" | "similar" | "locate" | "ground" | "recheck" | "send_back" | "freeze";
+        JobKind: "import" | "draft" | "describe" | "enrich" | "check" | "trial" | "calibrate" | "rank" | "train" | "segment" | "similar" | "locate" | "ground" | "recheck" | "send_back" | "freeze" | "preview" | "export" | "publish" | "evaluate";
         /** JobRead */
         JobRead: {
             /** Id */
@@ -3261,7 +3286,7 @@ export interface components {
          * ModelKind
          * @enum {string}
          */
-        ModelKind: "generator";
+        ModelKind: "generator" | "ars-detr" | "scs";
         ModelName: string;
         Name: string;
         /** Neighbours */
@@ -3293,7 +3318,10 @@ export interface components {
              * @description Null for the server's own.
              */
             zone?: string | null;
-            /** @default 20 */
+            /**
+             * @description For each model.
+             * @default 20
+             */
             minutes?: components["schemas"]["Minutes"];
         };
         /** NightlyRead */
@@ -3616,6 +3644,11 @@ export interface components {
              */
             category_id: number | null;
         };
+        /**
+         * Preset
+         * @enum {string}
+         */
+        Preset: "small" | "full";
         /** Preview */
         Preview: {
             /**
@@ -3893,6 +3926,13 @@ export interface components {
              */
             disagreements: number;
         };
+        /** Query */
+        Query: {
+            /** Texts */
+            texts: components["schemas"]["Sentence"][];
+            /** @description Where to look. An orthomosaic needs one. */
+            window?: components["schemas"]["Window-Input"] | null;
+        };
         /** QueueRequest */
         QueueRequest: {
             /** @default useful */
@@ -4099,6 +4139,19 @@ export interface components {
         RoundCreate: {
             /** @default generator */
             model?: components["schemas"]["ModelKind"];
+            /** @description By default small, but full for ARS-DETR on CUDA. */
+            preset?: components["schemas"]["Preset"] | null;
+            /**
+             * Without
+             * @description Parts of the model to switch off.
+             * @default []
+             */
+            without?: string[];
+            /**
+             * Branches
+             * @description Of SCS's attention. By default 4.
+             */
+            branches?: number | null;
             /** @default 20 */
             minutes?: components["schemas"]["Minutes"];
         };
@@ -4110,6 +4163,8 @@ export interface components {
             number: number;
             /** Name */
             name: string;
+            model: components["schemas"]["ModelKind"];
+            variant: components["schemas"]["Variant"];
             /** Minutes */
             minutes: number;
             /**
@@ -4129,6 +4184,8 @@ export interface components {
             /** Rival */
             rival: string | null;
             rival_scores: components["schemas"]["Scores"] | null;
+            locating: components["schemas"]["Locating"] | null;
+            rival_locating: components["schemas"]["Locating"] | null;
             /** Verdict */
             verdict: string;
             /** Is In Use */
@@ -4408,6 +4465,32 @@ export interface components {
             /** Regions */
             regions: number;
         };
+        /** Suggestion */
+        Suggestion: {
+            box: components["schemas"]["Box-Output"];
+            /**
+             * Score
+             * @description Among this image's objects. It does not say that the target is there.
+             */
+            score: number;
+            /** Category Id */
+            category_id: number | null;
+            /**
+             * Region Id
+             * @description The region that fits it, whose box it has taken.
+             */
+            region_id: string | null;
+        };
+        /** Suggestions */
+        Suggestions: {
+            /** Text */
+            text: string;
+            /**
+             * Suggestions
+             * @description Best first.
+             */
+            suggestions: components["schemas"]["Suggestion"][];
+        };
         Timeout: number;
         /** TokenCreate */
         TokenCreate: {
@@ -4432,14 +4515,21 @@ export interface components {
         TrainingRead: {
             /**
              * Rounds
-             * @description The latest, newest first, and the one in use.
+             * @description The latest, newest first, and those in use.
              */
             rounds: components["schemas"]["RoundRead"][];
             /**
-             * Shortage
-             * @description What is missing before a round can start.
+             * Shortages
+             * @description What is missing before each model can be trained.
              */
-            shortage: string | null;
+            shortages: {
+                [key: string]: string;
+            };
+            /**
+             * Unplaced Sentences
+             * @description Imported with no box, and waiting for SCS to find one.
+             */
+            unplaced_sentences: number;
             nightly: components["schemas"]["NightlyRead"];
             /** Acceptance */
             acceptance: components["schemas"]["Acceptance"][];
@@ -4547,6 +4637,24 @@ export interface components {
             is_active?: boolean | null;
         };
         Value: components["schemas"]["Name"];
+        /** Variant */
+        Variant: {
+            /** @default generator */
+            model?: components["schemas"]["ModelKind"];
+            /** @description By default small, but full for ARS-DETR on CUDA. */
+            preset?: components["schemas"]["Preset"] | null;
+            /**
+             * Without
+             * @description Parts of the model to switch off.
+             * @default []
+             */
+            without?: string[];
+            /**
+             * Branches
+             * @description Of SCS's attention. By default 4.
+             */
+            branches?: number | null;
+        };
         /** VersionCreate */
         VersionCreate: {
             name: components["schemas"]["Name"];
@@ -11230,6 +11338,86 @@ export interface operations {
             };
         };
     };
+    locate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Query"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Suggestions"][];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     draft_again: {
         parameters: {
             query?: never;
@@ -12683,6 +12871,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                project_id: number;
                 round_id: number;
             };
             cookie?: never;

@@ -1,5 +1,7 @@
 """What ARS-DETR and SCS both take from DETR. A box here is (cx, cy, w, h), as shares of the input's side."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -20,7 +22,7 @@ def cell_centres(height: int, width: int, device: torch.device) -> Tensor:  # (h
 
 def perceptron(*widths: int, dropout: float = 0) -> nn.Sequential:
     layers: list[nn.Module] = [nn.Linear(widths[0], widths[1])]
-    for inputs, outputs in zip(widths[1:], widths[2:], strict=False):
+    for inputs, outputs in pairwise(widths[1:]):
         layers += [nn.ReLU(), nn.Dropout(dropout), nn.Linear(inputs, outputs)]
     return nn.Sequential(*layers)
 

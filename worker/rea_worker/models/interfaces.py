@@ -27,6 +27,19 @@ class Found:
     category_id: int
     box: Box
     score: float
+    is_shown: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    box: Box
+    score: float
+    category_id: int | None
+
+
+type Locator = Callable[
+    [Sequence[str]], list[list[Located]]
+]  # For each sentence about one image, best first.
 
 
 class Detector(Protocol):
@@ -56,6 +69,11 @@ class Prompter(Protocol):
 
     def glance(self, pixels: Pixels) -> list[Found]:
         """Every likely box around the middle of a small picture, which is taken at the scale it has."""
+
+
+class Grounder(Protocol):
+    def encode(self, pixels: Pixels, checkpoint: Callable[[], None]) -> Locator:
+        """The slow part, done once for all of an image's sentences."""
 
 
 class Matcher(Protocol):

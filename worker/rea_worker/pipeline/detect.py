@@ -11,11 +11,12 @@ from rea.geometry.box import Box
 from rea.geometry.overlap import Floats, bounds_of, overlaps, shared_areas, touching
 from rea.language.colour import Pixels
 from rea_worker.models.interfaces import Detector
-from rea_worker.pipeline.windows import Window, cut, tiles
+from rea_worker.pipeline.windows import Window, tiles
 
 TILE, OVERLAP = 416, 64
 _COARSER = 3  # Each further level's tiles are this much larger, for the objects that seams cut.
 _COARSE_VOTE = 0.5
+_FINEST_VIEW = 2048  # The detector shrinks a view far below this, so a huge one is thinned as it is read.
 _EDGE = 0.01  # A box this near a seam, as a share of its view, is taken to be cut by it.
 _ONE_OBJECT = 0.45  # IoU
 _FAINTEST, _FIRM = 0.03, 0.75
@@ -60,8 +61,10 @@ def detect(
     sightings, seen_from, unnamed, interiors = [], [], [], []
     for number, (window, _) in enumerate(views):
         checkpoint()
-        found = detector.detect(tone[cut(pixels, window)], labels)
-        bounds = found.bounds + np.tile(window[:2], 2)
+        left, top, right, bottom = window
+        step = max(1, max(right - left, bottom - top) // _FINEST_VIEW)
+        found = detector.detect(tone[pixels[top:bottom:step, left:right:step]], labels)
+        bounds = found.bounds * step + np.tile(window[:2], 2)
         scores = (found.scores @ membership.reshape(len(labels), len(classes))).clip(max=1)
         interiors.append(_interior(window, width, height))
         is_whole = _contains(interiors[-1], bounds)

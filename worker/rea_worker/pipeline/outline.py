@@ -94,4 +94,4 @@ def turned(outline: Outline) -> Box:
 
 def fills(outline: Outline, box: Box) -> bool:
     """False where SAM took a part of the object, or the ground around it."""
-    return 0.5 < enclosing(outline).area / box.area < 1.5
+    return 0.5 < enclosing(outline).area / Box.from_bounds(*box.bounds).area < 1.5

@@ -50,6 +50,7 @@ class Guess:
     others: frozenset[int]
     is_shown: bool
     made_by: str
+    is_turned: bool = False  # Its angle is known. Otherwise an outline may give one.
 
 
 def propose(pixels: Pixels, brief: Brief, models: Models, checkpoint: Callable[[], None]) -> Proposal:
@@ -70,7 +71,7 @@ def find_objects(pixels: Pixels, brief: Brief, models: Models, checkpoint: Calla
     known = prompter.thresholds.keys() & brief.vocabulary.terms.keys() if prompter else set()
     if prompter and known.intersection(brief.wanted):
         found = (one for one in prompter.find(pixels, checkpoint) if one.category_id in known)
-        learnt = [made for one in found if (made := _learnt(one, prompter)).score >= _WEAKEST]
+        learnt = [made for one in found if (made := _learnt(one, prompter, brief)).score >= _WEAKEST]
     if not (rest := set(brief.wanted) - known):
         return learnt
     labels = labels_by_category(brief.vocabulary, models.detector)
@@ -82,11 +83,13 @@ def find_objects(pixels: Pixels, brief: Brief, models: Models, checkpoint: Calla
     return learnt + [one for i, one in enumerate(stock) if i not in taken and one.category_id not in known]
 
 
-def _learnt(found: Found, prompter: Prompter) -> Guess:
+def _learnt(found: Found, prompter: Prompter, brief: Brief) -> Guess:
     """Its score is put on the stock detector's scale, on which the composer weighs risks."""
     margin = log_odds(found.score) - log_odds(prompter.thresholds[found.category_id])
     score = 1 / (1 + exp(-_STEEPNESS * margin - log_odds(_SHOWN_FROM_ABOVE)))
-    return Guess(found.box, found.category_id, score, frozenset(), margin >= 0, prompter.name)
+    is_turned = prompter.is_oriented and brief.is_oriented
+    box = found.box if is_turned or not found.box.angle else Box.from_bounds(*found.box.bounds)
+    return Guess(box, found.category_id, score, frozenset(), margin >= 0, prompter.name, is_turned)
 
 
 def outlined(pixels: Pixels, guesses: Sequence[Guess], brief: Brief, models: Models) -> list[ProposedRegion]:
@@ -95,7 +98,7 @@ def outlined(pixels: Pixels, guesses: Sequence[Guess], brief: Brief, models: Mod
     shapes = outlines(view_of(pixels), [guess.box for guess in guesses], models.segmenter) if guesses else []
     for guess, outline in zip(guesses, shapes, strict=True):
         box, score = (
-            (turned(outline) if outline and brief.may_turn else guess.box).rounded(),
+            (turned(outline) if outline and brief.may_turn and not guess.is_turned else guess.box).rounded(),
             round(guess.score, 3),
         )
         details = sorted(guess.others), outline, meter.measure(box, outline)

@@ -1,6 +1,6 @@
 """Cuts pictures up: the one tiler, and square crops around boxes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rea.geometry.box import Box
-from rea.geometry.overlap import Floats
+from rea.geometry.overlap import Floats, bounds_of
+from rea.images.virtual import Places, virtual_pixels
 from rea.language.colour import Pixels
 
 type Window = tuple[int, int, int, int]  # left, top, right, bottom
@@ -24,6 +25,33 @@ class Picture:
     width: int
     height: int
     view: View
+
+
+@dataclass(frozen=True, slots=True)
+class Lens:
+    """A window of an image, perhaps mirrored, taken as an image of its own."""
+
+    window: Window
+    axes: tuple[int, ...] = ()  # 0 turns it upside down, and 1 swaps left and right.
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.window[2] - self.window[0], self.window[3] - self.window[1]
+
+    def bounds(self, bounds: Floats) -> tuple[Floats, NDArray[np.bool_]]:  # (N, 4) -> (N, 4), (N,)
+        """Cut off at its border, and whether each one's centre is inside."""
+        corners = bounds.reshape(-1, 2, 2) - self.window[:2]
+        is_inside = ((corners.mean(axis=1) >= 0) & (corners.mean(axis=1) < self.size)).all(axis=1)
+        corners = np.where([1 in self.axes, 0 in self.axes], self.size - corners[:, ::-1], corners)
+        return corners.clip(0, self.size).reshape(-1, 4), is_inside
+
+    def boxes(self, boxes: Sequence[Box]) -> list[Box | None]:
+        """Upright. None for those outside."""
+        bounds, is_inside = self.bounds(bounds_of(boxes))
+        return [
+            Box.from_bounds(*b) if is_in else None
+            for b, is_in in zip(bounds.tolist(), is_inside, strict=True)
+        ]
 
 
 def tiles(width: int, height: int, *, size: int, overlap: int) -> list[Window]:
@@ -77,8 +105,16 @@ def scaled(pixels: Pixels, window: Window, side: int) -> Pixels:
 
 
 def resized(pixels: Pixels, scale: float) -> Pixels:
+    """An image that is not in memory stays so, and only what is cut from it is resized."""
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
-    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    return (
-        pixels if scale == 1 else np.asarray(cv2.resize(pixels, size, interpolation=method), dtype=np.uint8)
-    )
+    method, step = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR, max(1, int(0.5 / scale))
+
+    def part(rows: Places, columns: Places) -> Pixels:
+        ys, xs = (slice(int(one[0] / scale), ceil((one[-1] + 1) / scale), step) for one in (rows, columns))
+        return np.asarray(cv2.resize(pixels[ys, xs], (len(columns), len(rows)), interpolation=method))
+
+    if scale == 1:
+        return pixels
+    if isinstance(pixels, np.ndarray):
+        return np.asarray(cv2.resize(pixels, size, interpolation=method), dtype=np.uint8)
+    return virtual_pixels(*size, part)

@@ -47,7 +47,11 @@ def begin(
     network = Network(backbone, design, categories=len(recipe.category_ids))
     if earlier:
         prompter.carry_over(
-            earlier.network, earlier.recipe, network, recipe, by_category=("classify", "labels")
+            earlier.network,
+            earlier.recipe.category_ids,
+            network,
+            recipe.category_ids,
+            by_category=("classify", "labels"),
         )
     return ArsDetr(recipe, network)
 

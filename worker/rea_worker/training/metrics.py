@@ -1,7 +1,7 @@
 """The one evaluator: it matches found boxes to true ones, chooses thresholds, and scores."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
@@ -32,8 +32,9 @@ class Outcome:
     found: Found | None
     truth: Label | None
 
-    def is_shown(self, threshold: float) -> bool:
-        return self.found is not None and self.found.score >= threshold
+    @property
+    def is_shown(self) -> bool:
+        return self.found is not None and self.found.is_shown
 
 
 def match(example: Example, found: Sequence[Found], *, is_oriented: bool = False) -> Iterator[Outcome]:
@@ -70,16 +71,22 @@ def choose_thresholds(outcomes: Sequence[Outcome], category_ids: Iterable[int]) 
     return chosen
 
 
-def score(outcomes: Sequence[Outcome], thresholds: Mapping[int, float]) -> Scores:
-    """A category that has no threshold has one of 0."""
-    categories = []
+def score(images: Sequence[Findings], *, is_oriented: bool = False) -> Scores:
+    outcomes, categories = [*match(example, found, is_oriented=is_oriented) for example, found in images], []
     for category_id, own in _by_category(outcomes).items():
-        shown = [o for o in own if o.is_shown(thresholds.get(category_id, 0))]
+        shown = [o for o in own if o.is_shown]
         right, true = (sum(o.truth is not None for o in some) for some in (shown, own))
         counts = {"right": right, "wrong": len(shown) - right, "missed": true - right}
         categories.append(CategoryScore(category_id=category_id, average_precision=_ap(own, true), **counts))
-    misses, is_guessing = _worst(outcomes, thresholds), _is_guessing(outcomes)
-    return Scores(categories=categories, misses=misses, is_guessing=is_guessing, **total(categories))
+    scores = Scores(
+        categories=categories,
+        misses=_worst(outcomes),
+        is_guessing=_is_guessing(outcomes),
+        **total(categories),
+    )
+    if is_oriented:
+        scores.ap50, scores.ap75 = (mean([*dota_ap(images, iou).values()] or [0]) for iou in (0.5, 0.75))
+    return scores
 
 
 def dota_ap(images: Sequence[Findings], iou: float) -> dict[int, float]:
@@ -170,11 +177,10 @@ def _ap(outcomes: Sequence[Outcome], true: int) -> float:
     return float(precision[hits].sum() / max(true, 1))
 
 
-def _worst(outcomes: Sequence[Outcome], thresholds: Mapping[int, float]) -> list[Miss]:
+def _worst(outcomes: Sequence[Outcome]) -> list[Miss]:
     """The largest objects that were missed, and the surest boxes that were wrong."""
-    shown = {id(o) for o in outcomes if o.is_shown(thresholds.get(o.category_id, 0))}
-    missed = [(-o.truth.box.area, o, o.truth.box) for o in outcomes if o.truth and id(o) not in shown]
-    wrong = [(-o.found.score, o, o.found.box) for o in outcomes if o.found and not o.truth and id(o) in shown]
+    missed = [(-o.truth.box.area, o, o.truth.box) for o in outcomes if o.truth and not o.is_shown]
+    wrong = [(-o.found.score, o, o.found.box) for o in outcomes if o.found and not o.truth and o.is_shown]
     return [
         Miss(image_id=o.image_id, category_id=o.category_id, box=box.rounded(), is_invented=o.truth is None)
         for rows in (missed, wrong)

@@ -1,19 +1,18 @@
 """What the dense prompter learns from, at what scale, and how fast."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from rea.geometry.overlap import bounds_of
-from rea.training.manifest import Example
+from rea.training.manifest import Example, Manifest
 from rea_worker.models.backbone import Backbone
 from rea_worker.models.device import Device
 from rea_worker.models.generator.loss import loss
 from rea_worker.models.generator.network import Network
 from rea_worker.models.generator.weights import Generator, Recipe
-from rea_worker.models.weights import DetectorRecipe
 from rea_worker.training.crops import Crops
 from rea_worker.training.loop import Learner
 
@@ -32,24 +31,42 @@ def scale_and_crop(examples: Sequence[Example]) -> tuple[float, int]:
     return scale, 32 * round(np.clip(_ROOM * long * scale, 128, 224) / 32)
 
 
-def new_network(backbone: Backbone, recipe: Recipe, earlier: Generator | None) -> Network:
+def begin(
+    manifest: Manifest,
+    earlier: Generator | None,
+    new_backbone: Callable[[], Backbone],
+    segmenter: str,
+    *,
+    may_turn: bool,
+) -> Generator:
+    scale, crop = scale_and_crop(manifest.train)
+    backbone = earlier.network.backbone if earlier else new_backbone()
+    recipe = Recipe(list(manifest.categories), scale, crop, may_turn, backbone.width, segmenter=segmenter)
     network = Network(backbone, categories=len(recipe.category_ids))
     if earlier:
-        carry_over(earlier.network, earlier.recipe, network, recipe, by_category=("classify",))
-    return network
+        carry_over(
+            earlier.network,
+            earlier.recipe.category_ids,
+            network,
+            recipe.category_ids,
+            by_category=("classify",),
+        )
+    return Generator(
+        recipe, network, earlier.decoder if earlier and earlier.recipe.segmenter == segmenter else {}
+    )
 
 
 def carry_over(
     source: nn.Module,
-    old: DetectorRecipe,
+    old: Sequence[int],
     target: nn.Module,
-    new: DetectorRecipe,
+    new: Sequence[int],
     *,
     by_category: Sequence[str],
 ) -> None:
-    """Copies all weights. Of the layers named in `by_category`, only the rows of categories that both know."""
-    shared = [key for key in old.category_ids if key in new.category_ids]
-    old_rows, new_rows = ([recipe.category_ids.index(key) for key in shared] for recipe in (old, new))
+    """Copies all weights. Of the layers named in `by_category`, only the rows of shared categories."""
+    shared = [key for key in old if key in new]
+    old_rows, new_rows = ([ids.index(key) for key in shared] for ids in (old, new))
     state = target.state_dict()
     for name, weights in source.state_dict().items():
         if {*name.split(".")}.isdisjoint(by_category):

@@ -17,7 +17,7 @@ class Design:
     dropout: float = 0.1
     angle_weight: float = 2
 
-    # Not in the paper. Proposals are taught densely, are the queries' content, and boxes move in their own sizes.
+    # Not in the paper. Proposals are taught densely and become the queries; boxes move in their own sizes.
     is_quick: bool = False
 
     ar_csl: bool = True

@@ -52,7 +52,7 @@ def one_to_one(guesses: Guesses, targets: Targets, labels: Tensor, design: Desig
 
 @torch.no_grad()
 def one_to_many(proposals: Guesses, priors: Tensor, targets: Targets) -> tuple[Matches, Tensor]:
-    """Each object is taught at the tokens on it that see it best. With the score that each should have (N,)."""
+    """Each object is taught at the tokens on it that see it best. With their due scores (N,)."""
     wanted = targets.boxes[:, None]  # (B, 1, n, 5)
     reach = (wanted[..., 2:4] / 2).maximum(0.36 * priors[:, None, 2:])
     is_on = (angles.turn(priors[:, None, :2] - wanted[..., :2], -wanted[..., 4]).abs() < reach).all(dim=-1)

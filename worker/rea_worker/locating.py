@@ -1,0 +1,151 @@
+"""SCS at work: it answers a typed sentence, places imported ones, and gives its view of drafted pairs."""
+
+import hashlib
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from sqlalchemy import select
+
+from rea.annotations.sheet import Sheet
+from rea.grounding import service as grounding
+from rea.grounding.schemas import Query, Suggestion, Suggestions
+from rea.images import pixels, tiles
+from rea.images.tables import Image
+from rea.installation import Installation
+from rea.jobs import service as jobs
+from rea.jobs.runner import Outcome, Run, Task
+from rea.jobs.tables import JobKind
+from rea.language.windows import Window
+from rea.storage.files import Storage
+from rea.training import service as training
+from rea.training.tables import Round
+from rea.training.variant import ModelKind
+from rea_worker.models.interfaces import Grounder, Located, Locator
+from rea_worker.shelf import Shelf
+from rea_worker.workpiece import Workpiece
+
+_TURN_SECONDS, _TURN_IMAGES = 30, 200  # Then other projects' jobs get the worker.
+
+
+def answer(storage: Storage, shelf: Shelf, run: Run) -> Outcome:
+    """The work behind a typed sentence."""
+    query = Query.model_validate(run.job.arguments["form"])
+    with run.db.read() as session:
+        row, sheet = (
+            training.scs_to_ask(session, run.job.project_id),
+            Sheet.load(session, run.job.arguments["image_id"]),
+        )
+    found = _suggest(storage, shelf.grounder(row), sheet.image, query.window, query.texts)
+    answers = (
+        Suggestions(text=t, suggestions=grounding.snapped(sheet, own))
+        for t, own in zip(query.texts, found, strict=True)
+    )
+    return Outcome(result={"answers": [one.model_dump(mode="json") for one in answers]})
+
+
+def in_file(
+    installation: Installation, shelf: Shelf, project_id: int, path: Path, texts: Sequence[str]
+) -> list[list[Suggestion]]:
+    """Where the project has this very image, the boxes snap to its regions."""
+    with path.open("rb") as file:
+        is_it = (
+            Image.project_id == project_id,
+            Image.sha256 == hashlib.file_digest(file, "sha256").hexdigest(),
+        )
+    with installation.db.read() as session:
+        row = training.scs_to_ask(session, project_id, newest_first=True)
+        image_id = session.scalar(select(Image.id).where(*is_it))
+        sheet = Sheet.load(session, image_id) if image_id else None
+    found = map(_suggestions, shelf.grounder(row).encode(pixels.read(path), lambda: None)(texts))
+    return [grounding.snapped(sheet, own) if sheet else own for own in found]
+
+
+def ground_waiting(storage: Storage, shelf: Shelf, run: Run) -> Outcome:
+    """The work of the job that follows imports, drafts, edits and a change of SCS."""
+    deadline = time.monotonic() + _TURN_SECONDS
+    with run.db.read() as session:
+        row = training.in_use(session, run.job.project_id, ModelKind.SCS)
+        image_ids = grounding.waiting_images(
+            session, run.job.project_id, row.id if row else None, _TURN_IMAGES
+        )
+    for image_id in image_ids:
+        ground(run, storage, shelf, row, image_id)
+        if time.monotonic() > deadline:
+            break
+    return Outcome(finished=not image_ids)
+
+
+def ground(task: Task, storage: Storage, shelf: Shelf, row: Round | None, image_id: int) -> None:
+    """With no SCS in use, it takes an earlier one's opinions away."""
+    piece, round_id = Workpiece(task, storage, image_id), row.id if row else None
+    sheet, asked = piece.sheet(), defaultdict[Window | None, set[str]](set)
+    found: dict[tuple[Window | None, str], list[Suggestion]] = {}
+    if row:
+        with task.db.read() as session:
+            asked[None] = {sentence.text for sentence in grounding.unplaced(session, image_id, row.id)}
+        for expression in grounding.unjudged(sheet, row.id):
+            asked[expression.window] |= {expression.text} if len(expression.target_ids) == 1 else set()
+        for window, texts in ((window, sorted(texts)) for window, texts in asked.items() if texts):
+            answers = _suggest(storage, shelf.grounder(row), sheet.image, window, texts)
+            found |= {(window, text): own for text, own in zip(texts, answers, strict=True)}
+
+    with piece.changing() as sheet:
+        for expression in grounding.unjudged(sheet, round_id):
+            key, targets = (expression.window, expression.text), sheet.targets_of(expression)
+            if row is None or not len(targets) == len(expression.target_ids) == 1:
+                expression.agreement, expression.agreement_round_id = None, round_id
+            elif key in found:  # Otherwise it was written meanwhile, and waits for the next turn.
+                expression.agreement = grounding.agreement(targets[0].box, found[key])
+                expression.agreement_round_id = round_id
+        for sentence in grounding.unplaced(sheet.session, image_id, row.id) if row else ():
+            if row and (None, sentence.text) in found:
+                sentence.is_placed = grounding.place(
+                    sheet, sentence.text, found[None, sentence.text], row.name
+                )
+                sentence.tried_round_id = round_id
+                jobs.enqueue(sheet.session, JobKind.DESCRIBE, row.project_id, {"image_id": image_id})
+
+
+def then_ground(work: Callable[[Run], Outcome], run: Run) -> Outcome:
+    """For work that may leave new sentences."""
+    outcome = work(run)
+    with run.db.read() as session:
+        has_scs = training.in_use(session, run.job.project_id, ModelKind.SCS)
+    if has_scs:
+        with run.write() as session:
+            grounding.start(session, run.job.project_id, soon=False)
+    return outcome
+
+
+def _suggest(
+    storage: Storage, model: Grounder, image: Image, window: Window | None, texts: Sequence[str]
+) -> list[list[Suggestion]]:
+    window = window or Window(0, 0, image.width, image.height)
+    locator = _encoded(storage, model, image.sha256, (image.width, image.height), window)
+    return [_suggestions(own, window.left, window.top) for own in locator(texts)]
+
+
+@lru_cache(maxsize=8)
+def _encoded(
+    storage: Storage, model: Grounder, sha256: str, size: tuple[int, int], window: Window
+) -> Locator:
+    whole = tiles.pixels_of(storage, sha256, size)
+    is_whole = window.bounds == (0, 0, *size)
+    return model.encode(
+        whole if is_whole else whole[window.top : window.bottom, window.left : window.right], lambda: None
+    )
+
+
+def _suggestions(found: Sequence[Located], left: int = 0, top: int = 0) -> list[Suggestion]:
+    return [
+        Suggestion(
+            box=replace(one.box, cx=one.box.cx + left, cy=one.box.cy + top).rounded(),
+            score=round(one.score, 4),
+            category_id=one.category_id,
+        )
+        for one in found
+    ]

@@ -1,0 +1,85 @@
+"""Puts models to a snapshot's held-out images."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
+from time import monotonic
+
+from rea.geometry.box import Box
+from rea.language.colour import Pixels
+from rea.language.vocabulary import Vocabulary
+from rea.training.manifest import Example, Manifest
+from rea.training.scores import Locating, Scores
+from rea_worker.models.interfaces import Found, Grounder, Models, Prompter
+from rea_worker.pipeline.propose import Brief, find_objects, outlined
+from rea_worker.training import metrics
+from rea_worker.training.lessons import lessons
+
+_FEWEST_COMPARED = 8  # Images
+_FEWEST_ACCEPTED = 50  # Pairs. With fewer, composed sentences are asked too.
+
+
+@dataclass(frozen=True)
+class Exam:
+    manifest: Manifest
+    read: Callable[[Example], Pixels]
+    report: Callable[[str], None]
+    is_oriented: bool
+
+    def thresholds(self, prompter: Prompter) -> dict[int, float]:
+        checkpoint, is_oriented = (
+            partial(self.report, "Choosing thresholds"),
+            self.is_oriented and prompter.is_oriented,
+        )
+        outcomes = [
+            *metrics.match(example, prompter.find(self.read(example), checkpoint), is_oriented=is_oriented)
+            for example in self._examples
+        ]
+        return metrics.choose_thresholds(outcomes, self.manifest.categories)
+
+    def drafts(
+        self, models: Models, name: str, *, images: int | None = None, seconds: float = inf
+    ) -> tuple[Scores, int]:
+        """With the number of images that it got through. The stock models may be too slow for them all."""
+        examples, findings, started = self._examples[:images], list[metrics.Findings](), monotonic()
+        for number, example in enumerate(examples, 1):
+            if number > _FEWEST_COMPARED and monotonic() - started > seconds:
+                break
+            checkpoint = partial(self.report, f"Scoring {name}: image {number} of {len(examples)}")
+            findings.append((example, self.found(example, models, checkpoint)))
+        return metrics.score(findings, is_oriented=self.is_oriented), len(findings)
+
+    def found(self, example: Example, models: Models, checkpoint: Callable[[], None]) -> list[Found]:
+        """What a referee would be shown, and the fainter boxes too, which count towards average precision."""
+        brief = Brief(
+            Vocabulary(self.manifest.terms), example.complete, bool(example.is_top_down), self.is_oriented
+        )
+        guesses = find_objects(pixels := self.read(example), brief, models, checkpoint)
+        unturned = [guess for guess in guesses if brief.may_turn and guess.is_shown and not guess.is_turned]
+        turned = dict(zip(unturned, outlined(pixels, unturned, brief, models), strict=True))
+        return [
+            Found(g.category_id, turned.get(g, g).box, g.score, g.is_shown) for g in guesses if g.category_id
+        ]
+
+    def locating(self, models: Sequence[Grounder]) -> list[Locating]:
+        vocabulary, checkpoint = (
+            Vocabulary(self.manifest.terms),
+            partial(self.report, "Scoring on held-out sentences"),
+        )
+        are_composed = sum(len(example.pairs) for example in self.manifest.val) < _FEWEST_ACCEPTED
+        answers: list[list[tuple[Box, Box | None]]] = [[] for _ in models]
+        for example in self.manifest.val:
+            for pixels, lesson in lessons(example, self.read(example), vocabulary):
+                pairs = [*lesson.pairs, *(lesson.drafted() if are_composed else ())]
+                for model, own in zip(models if pairs else (), answers, strict=False):
+                    found = model.encode(pixels, checkpoint)([pair.text for pair in pairs])
+                    own += [
+                        (pair.box, best[0].box if best else None)
+                        for pair, best in zip(pairs, found, strict=True)
+                    ]
+        return [metrics.locating(own).model_copy(update={"are_composed": are_composed}) for own in answers]
+
+    @property
+    def _examples(self) -> list[Example]:
+        return [replace(e, complete=e.complete & self.manifest.categories.keys()) for e in self.manifest.val]
