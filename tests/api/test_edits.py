@@ -153,3 +153,36 @@ def test_bad_edits_are_refused_with_their_cause(ana, image, pair, car):
         response = ana.send(image, *changes)
         assert (response.status_code, cause in response.json()["detail"]) == (422, True), response.text
     assert ana.get(f"/images/{image['id']}/edits") == []
+
+
+def test_a_regions_history_holds_its_own_changes_and_any_state_can_be_restored(ana, ben, image, truck, pair):
+    region = ana.sheet(image).at(680, 390)
+    ana.edit(
+        image, change(region, box=box(670, 390)), change(ana.sheet(image).at(120, 380), status="accepted")
+    )
+    ana.edit(image, change(pair, text="my own words", target_ids=pair["target_ids"]))
+    ben.edit(image, change(region, category_id=truck))
+
+    history = ana.get(f"/images/{image['id']}/regions/{region['id']}/history")
+
+    assert [
+        (edit["author_name"], [one["after"] for one in edit["changes"]]) for edit in history["edits"]
+    ] == [
+        ("ben", [{"category_id": truck}]),
+        ("ana", [{"box": box(670, 390)}]),
+    ]
+    ana.edit(image, change(ana.sheet(image)[region], **history["first"]))
+    assert ana.sheet(image)[region] == region
+    assert ana.client.get(f"/api/images/{image['id']}/regions/{uuid4()}/history").status_code == 404
+
+
+def test_a_redaction_is_edited_like_anything_else_and_is_no_region(ana, image):
+    def redact(*boxes):
+        return {"kind": "image", "before": {"redactions": []}, "after": {"redactions": boxes}}
+
+    before = ana.sheet(image)
+    assert "outside the image" in ana.send(image, redact(box(900, 100))).json()["detail"]
+    ana.edit(image, redact(box(680, 390)))
+    after = ana.sheet(image)
+    assert after.image["redactions"] == [box(680, 390)]
+    assert (after.regions, after.expressions) == (before.regions, before.expressions)

@@ -227,7 +227,7 @@ class Expression(Annotation):
     @property
     def current(self) -> Source:
         """What is known of the text as it now is: its own source, or a wording that was taken."""
-        sources = self.source, self.chosen, self.suggestion
+        sources = self.chosen, self.source, self.suggestion
         known = (source for source in sources if source and source.text == self.text)
         return next(known, None) or Source(self.text)
 

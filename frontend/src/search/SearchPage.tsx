@@ -13,13 +13,12 @@ import {
 } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
-import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
-import { projectQuery } from "../api/queries";
 import type { Project } from "../api/types";
-import { Page } from "../shell/Page";
-import { Notice, Pending } from "../shell/states";
+import { Frame } from "../shell/Frame";
+import { Notice } from "../shell/states";
 import { may } from "../team/roles";
 import { counted, figure } from "../words";
 import { type Change, Filters } from "./Filters";
@@ -36,25 +35,21 @@ const KINDS: { value: Kind; label: string }[] = [
 const NOUNS = { pairs: "pair", regions: "box", images: "image" };
 
 export function SearchPage() {
-  const { projectId } = useParams({ from: ROUTE });
   const search = parseSearch(useSearch({ from: ROUTE }));
   const navigate = useNavigate({ from: "/projects/$projectId/search" });
-  const { data: project, error } = useQuery(projectQuery(projectId));
   const change: Change = (changes, replace) =>
     navigate({ search: (old) => parseSearch({ ...old, ...changes }), replace });
   return (
-    <Page project={project} detail="Search">
-      {project ? (
+    <Frame detail="Search">
+      {(project) => (
         <div className="search">
           <aside aria-label="Filters">
             <Filters project={project} search={search} change={change} />
           </aside>
           <Results project={project} search={search} change={change} />
         </div>
-      ) : (
-        <Pending error={error} />
       )}
-    </Page>
+    </Frame>
   );
 }
 
