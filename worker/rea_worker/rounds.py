@@ -98,7 +98,7 @@ class _Steps:
 
     def _judge(self, exam: Exam, model: Generator | ArsDetr, prompter: Prompter) -> str:
         """Both it and the model in use are scored by what they would show a referee."""
-        model.recipe = replace(model.recipe, thresholds=exam.thresholds(prompter))  # type: ignore[assignment]
+        model.recipe = replace(model.recipe, thresholds=exam.thresholds(prompter))
         self._save(model)
         rival = self._rival()
         patience = max(_RIVALS_SECONDS, self.seconds / 10)

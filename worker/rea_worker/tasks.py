@@ -14,7 +14,9 @@ from rea.jobs.tables import JobKind
 from rea.review import calibration, ranking
 from rea.runtime import upkeep
 from rea.team import send_back
-from rea_worker import assisting, drafting, endpoint_jobs, locating, rounds
+from rea.versions import publishing
+from rea.versions import service as versions
+from rea_worker import assisting, drafting, endpoint_jobs, evaluating, locating, rounds
 from rea_worker.models.stock import StockModels
 from rea_worker.shelf import Shelf
 
@@ -34,6 +36,9 @@ def work_by_kind(installation: Installation, models: StockModels) -> dict[JobKin
         JobKind.IMPORT: partial(uploads.import_upload, storage),
         JobKind.PREVIEW: partial(uploads.preview_upload, storage),
         JobKind.EXPORT: partial(downloads.export_project, storage),
+        JobKind.FREEZE: partial(versions.freeze_job, storage),
+        JobKind.PUBLISH: partial(publishing.export_job, storage),
+        JobKind.EVALUATE: partial(evaluating.evaluate_upload, storage),
         JobKind.RECHECK: backlog.take_turn,
         JobKind.SEND_BACK: send_back.send_back,
         JobKind.DRAFT: grounded(partial(drafting.draft_waiting, installation, shelf)),

@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from rea.cli import accounts, backup, data, processes, training
+from rea.cli import accounts, backup, data, processes, training, versions
 from rea.errors import ReaError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 app.add_typer(processes.commands)
 app.add_typer(data.commands)
 app.add_typer(training.commands)
+app.add_typer(versions.commands)
 app.add_typer(backup.commands)
 app.add_typer(accounts.users, name="user")
 app.add_typer(accounts.tokens, name="token")

@@ -101,7 +101,7 @@ def locate(
             installation, shelf, project_named(installation, project), image, sentences
         )
     for text, suggestions in zip(texts, answers, strict=True):
-        line = {"text": text, "bbox": None, "score": 0.0}
+        line: dict[str, object] = {"text": text, "bbox": None, "score": 0.0}
         if suggestions:
             left, top, right, bottom = suggestions[0].box.bounds
             bbox = [round(value, 2) for value in (left, top, right - left, bottom - top)]

@@ -2,16 +2,19 @@
 
 import base64
 import io
+import ssl
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Annotated, Any, NoReturn, Self
 from urllib.parse import urlsplit
 
 from PIL.Image import Image
 from pydantic import BaseModel, Field, ValidationError
+lazy import httpx2
 lazy import openai
 
 from rea.endpoint.question import Answer, CallFailed, Halted, Question
@@ -80,7 +83,7 @@ class Client:
             default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
             timeout=endpoint.timeout_seconds,
             max_retries=0,  # Its own retries would repeat a time-out, and a spent quota.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, verify=_tls()),
         )
         self._halted, self._reason = threading.Event(), ""
         self._not_before, self._failures = 0.0, 0
@@ -194,3 +197,9 @@ def _data_url(picture: Image) -> str:
     buffer = io.BytesIO()
     picture.save(buffer, "JPEG", quality=90, subsampling=0)
     return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the certificates takes longer than a local endpoint's answer."""
+    return httpx2.create_ssl_context()

@@ -95,7 +95,7 @@ def _examples(session: Session, images: Sequence[Image], model: ModelKind) -> li
     )
     for region in session.scalars(live.options(undefer(Region.source_outline)).order_by(Region.id)):
         regions[region.image_id].append(region)
-    sentences = defaultdict(list)
+    sentences = defaultdict[int, list[tuple[str, UUID]]](list)
     if model == ModelKind.SCS:
         accepted = select(Expression.image_id, Expression.text, Expression.target_ids).where(
             Expression.image_id.in_(image.id for image in images),

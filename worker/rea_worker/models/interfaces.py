@@ -1,6 +1,6 @@
 """What the pipeline asks of its models. Importing this loads none of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Protocol
@@ -71,7 +71,7 @@ class Prompter(Protocol):
         """Every likely box around the middle of a small picture, which is taken at the scale it has."""
 
 
-class Grounder(Protocol):
+class Grounder(Hashable, Protocol):
     def encode(self, pixels: Pixels, checkpoint: Callable[[], None]) -> Locator:
         """The slow part, done once for all of an image's sentences."""
 

@@ -89,7 +89,8 @@ class Views:
             replace(
                 view,
                 sentences=[
-                    view.sentences[i] for i in self._random.permutation(len(view.sentences))[:_SENTENCES]
+                    view.sentences[i]
+                    for i in self._random.permutation(len(view.sentences))[:_SENTENCES].tolist()
                 ],
             )
             for view in chosen

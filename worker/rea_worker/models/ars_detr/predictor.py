@@ -68,7 +68,7 @@ class Predictor:
         padding = (0, height - pixels.shape[0]), (0, width - pixels.shape[1]), (0, 0)
         in_cells = tiles(width // cell, height // cell, size=side // cell, overlap=-(-overlap // cell))
         windows: list[Window] = [(a * cell, b * cell, c * cell, d * cell) for a, b, c, d in in_cells]
-        found = []
+        found: list[Tensor] = []
         with self._device.inference():
             maps = self._network.maps(
                 self._device.pictures(np.pad(pixels, padding, constant_values=PADDING)[None])

@@ -93,7 +93,7 @@ class FullNetwork(Network[Tokens]):
             (boxing + _CLASS_WEIGHT * class_cost(logits)).argmin(-1), _QUERIES
         ).float()
         scoring = _CLASS_WEIGHT * sigmoid_focal_loss(logits, is_matched)
-        return (scoring + boxing * is_matched).sum() / len(targets) + _mask_loss(mask, targets)
+        return torch.add((scoring + boxing * is_matched).sum() / len(targets), _mask_loss(mask, targets))
 
     def _run(self, seen: Tokens, questions: Questions) -> tuple[Tensor, Tensor, Tensor]:
         """Boxes (decoder layers, S, Q, 4) with their logits, and the cells' logits (S, T)."""

@@ -48,7 +48,7 @@ class Predictor:
             return partial(self._locate, _Encoded(self._model.network.see([sight]), size, kinds))
 
     def _locate(self, image: _Encoded, texts: Sequence[str]) -> list[list[Located]]:
-        answers = []
+        answers: list[list[Located]] = []
         for some in batched(texts, _SENTENCES_AT_ONCE, strict=False):
             questions = self._model.questions(some, [0] * len(some), self._device.place)
             with self._device.inference():

@@ -58,7 +58,9 @@ class Scs:
     @classmethod
     def load(cls, path: Path, fetch: Fetch) -> Self:
         recipe, parts = weights.read(path, Recipe)
-        model = cls.new(recipe, recipe.detector and Generator.assemble(recipe.detector, parts), fetch)
+        model = cls.new(
+            recipe, Generator.assemble(recipe.detector, parts) if recipe.detector else None, fetch
+        )
         model.network.load_state_dict(parts["network"])
         return model
 
