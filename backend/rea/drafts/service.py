@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from sqlalchemy import update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from rea.annotations import backlog, categories
@@ -28,8 +28,15 @@ def start(session: Session, project_id: int) -> int:
     return jobs.enqueue(session, JobKind.DRAFT, project_id)
 
 
+def lock_images(session: Session, project_id: int) -> None:
+    """Waits for edits that are half way through. In order of id, so that two who lock many cannot deadlock."""
+    images = select(Image.id).where(Image.project_id == project_id).order_by(Image.id)
+    session.execute(select(func.count()).select_from(images.with_for_update(key_share=True).subquery()))
+
+
 def reopen(session: Session, project_id: int) -> bool:
     """Marks its images, if it has any, as waiting. Only their missing or outdated steps then run."""
+    lock_images(session, project_id)
     query = update(Image).where(Image.project_id == project_id)
     waiting = query.values(drafting=Drafting.WAITING, drafting_error=None, revision=Image.revision + 1)
     session.execute(

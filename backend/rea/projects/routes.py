@@ -69,10 +69,9 @@ def read_project(project_id: Id, db: Db, user: CurrentUser) -> ProjectRead:
 @router.patch("/projects/{project_id}")
 def update_project(project_id: Id, changes: ProjectUpdate, db: Db, user: CurrentUser) -> ProjectRead:
     """A new kind of box has untouched drafts made again."""
-    with db.write() as session:
-        project = require(session, Project, project_id, lock=True)
-        with drafts.following_changes(session, project):
-            service.update(session, project, changes)
+    with _changing(db, project_id, renaming=bool(changes.name)) as (session, project):
+        service.update(session, project, changes)
+    with db.read() as session:
         return present(session, project, user)
 
 
@@ -86,7 +85,7 @@ def add_category(project_id: Id, form: CategoryCreate, db: Db) -> CategoryRead:
 @router.patch("/projects/{project_id}/categories/{category_id}")
 def update_category(project_id: Id, category_id: Id, changes: CategoryUpdate, db: Db) -> CategoryRead:
     """Untouched drafts follow. Text that a person has judged stays as it is."""
-    with _changing(db, project_id) as (session, project):
+    with _changing(db, project_id, renaming=bool(changes.name)) as (session, project):
         category = service.category_of(project, category_id)
         service.update_category(session, project, category, changes)
         return CategoryRead.model_validate(category)
@@ -95,7 +94,7 @@ def update_category(project_id: Id, category_id: Id, changes: CategoryUpdate, db
 @router.post("/projects/{project_id}/categories/{category_id}/merge")
 def merge_category(project_id: Id, category_id: Id, form: CategoryMerge, db: Db) -> CategoryRead:
     """Gives its regions for good to another, which is returned. Edits that still name it count for that."""
-    with _changing(db, project_id) as (session, project):
+    with _changing(db, project_id, renaming=True) as (session, project):
         category, keeper = (service.category_of(project, key) for key in (category_id, form.into))
         service.merge_category(session, project, category, keeper)
         return CategoryRead.model_validate(keeper)
@@ -116,8 +115,12 @@ def list_removed_categories(project_id: Id, db: Db) -> list[CategoryRead]:
 
 
 @contextmanager
-def _changing(db: Database, project_id: int) -> Generator[tuple[Session, Project]]:
+def _changing(db: Database, project_id: int, *, renaming: bool = False) -> Generator[tuple[Session, Project]]:
     with db.write() as session:
         project = require(session, Project, project_id, lock=True)
+        if renaming:
+            # A name is a unique key, and PostgreSQL makes an edit that refers to its row wait for the change.
+            # That edit would hold its image, which the change needs next.
+            drafts.lock_images(session, project_id)
         with drafts.following_changes(session, project):
             yield session, project

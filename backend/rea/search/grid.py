@@ -89,7 +89,7 @@ def page(session: Session, request: GridRequest, referee_id: UUID | None) -> Pag
 
 
 def lease(session: Session, items: Sequence[GridItem], referee_id: UUID, *, afresh: bool) -> list[GridItem]:
-    """Those that no colleague has taken since they were read. `afresh` gives up the referee's earlier ones."""
+    """Those that no colleague has taken since they were read. `afresh` ends the referee's other leases."""
     if afresh:
         is_over = (RegionLease.user_id == referee_id) | (RegionLease.expires_at <= now())
         over = select(RegionLease.region_id).where(is_over).with_for_update(skip_locked=True)
