@@ -31,8 +31,8 @@ def report[Result](title: str, action: Callable[[], Result], times: int = 1) -> 
 
 
 def sign_in(client: httpx2.Client) -> None:
-    """As a new user."""
-    rea("user", "add", name := f"benchmark {uuid4().hex[:6]}", text=uuid4().hex)
+    """As a new admin."""
+    rea("user", "add", name := f"benchmark {uuid4().hex[:6]}", "--admin", text=uuid4().hex)
     client.headers["Authorization"] = f"Bearer {rea('token', 'create', name).strip()}"
 
 

@@ -53,7 +53,7 @@ class Deleted(Output):
 
 
 class DeletedImage(Deleted):
-    is_frozen: bool = Field(description="A version names it, so it is kept longer.")
+    is_frozen: bool = Field(description="A version or a round names it, so it is kept longer.")
     accepted_pairs: int
     accepted_regions: int
 

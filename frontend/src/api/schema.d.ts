@@ -2500,7 +2500,7 @@ export interface components {
             kept_until: string;
             /**
              * Is Frozen
-             * @description A version names it, so it is kept longer.
+             * @description A version or a round names it, so it is kept longer.
              */
             is_frozen: boolean;
             /** Accepted Pairs */
