@@ -17,6 +17,8 @@ const theme = createTheme({
   autoContrast: true,
   defaultRadius: "md",
   cursorType: "pointer",
+  respectReducedMotion: true,
+  components: { CloseButton: { defaultProps: { "aria-label": "Close" } } },
   colors: {
     dark: [
       "#e6e9ee",

@@ -18,7 +18,7 @@ export class ApiError extends Error {
 
   /** Whether the same request may work later. */
   get isPassing(): boolean {
-    return this.status === 0 || this.status >= 500;
+    return [0, 408, 429].includes(this.status) || this.status >= 500;
   }
 }
 

@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { ApiError, api, ofImage, ofProject, queryClient, unwrap } from "./client";
-import type { Job, Order, Sheet, Show } from "./types";
+import type { Job, Sheet, Show } from "./types";
 
 export const meQuery = queryOptions({
   queryKey: ["me"],
@@ -9,6 +9,7 @@ export const meQuery = queryOptions({
       error instanceof ApiError && error.status === 401 ? null : Promise.reject(error),
     ),
   staleTime: Number.POSITIVE_INFINITY,
+  refetchOnWindowFocus: "always", // Another tab may have signed in, or out.
 });
 
 export const setUpQuery = queryOptions({ queryKey: ["setup"], queryFn: () => unwrap(api.GET("/api/setup")) });
@@ -50,43 +51,25 @@ export const imagesQuery = (id: number, show: Show, page: number) =>
     refetchInterval: 10_000,
   });
 
-export const queueQuery = (id: number, order: Order, after: number) =>
-  queryOptions({
-    queryKey: ["project", id, "queue", order, after],
-    queryFn: () => {
-      const params = { ...ofProject(id), query: { order, after, limit: 200 } };
-      return unwrap(api.GET("/api/projects/{project_id}/queue", { params }));
-    },
-    placeholderData: keepPreviousData,
-    refetchInterval: 1500,
-    gcTime: 0,
-  });
-
 export const sheetQuery = (id: number) =>
   queryOptions({
     queryKey: ["sheet", id],
-    queryFn: async (): Promise<Sheet> => {
-      const sheet = await unwrap(api.GET("/api/images/{image_id}", { params: ofImage(id) }));
+    queryFn: async ({ queryKey }): Promise<Sheet> => {
+      // Asking by hand spares parsing megabytes that have not changed, which the browser's cache would not.
+      const asked = queryClient.getQueryData<Sheet>(queryKey);
+      const params = { ...ofImage(id), header: { "if-none-match": asked?.etag } };
+      const request = api.GET("/api/images/{image_id}", { params });
+      const { response } = await request.catch(() => ({ response: undefined }));
+      const sheet =
+        asked && response?.status === 304
+          ? asked
+          : { ...(await unwrap(request)), etag: response?.headers.get("etag") ?? undefined };
       // A slow reply may be overtaken by that of a later edit.
-      const known = queryClient.getQueryData<Sheet>(["sheet", id]);
+      const known = queryClient.getQueryData<Sheet>(queryKey);
       return known && known.image.revision > sheet.image.revision ? known : sheet;
     },
     refetchInterval: 1500,
-    gcTime: 60_000,
-  });
-
-export const neighboursQuery = (id: number) =>
-  queryOptions({
-    queryKey: ["neighbours", id],
-    queryFn: () => unwrap(api.GET("/api/images/{image_id}/neighbours", { params: ofImage(id) })),
-  });
-
-export const historyQuery = (id: number, revision: number) =>
-  queryOptions({
-    queryKey: ["history", id, revision],
-    queryFn: () => unwrap(api.GET("/api/images/{image_id}/edits", { params: ofImage(id) })),
-    placeholderData: keepPreviousData,
-    gcTime: 0,
+    gcTime: 20_000,
   });
 
 export const endpointQuery = queryOptions({

@@ -1,72 +1,88 @@
 import { Button, Group, Modal, Stack, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import { v7 as uuid } from "uuid";
 import type { ApiError } from "../api/client";
 import { projectQuery, sheetQuery } from "../api/queries";
-import { type Changes, isSame, rebase } from "./edits/changes";
-import { describeChange, describeValue } from "./edits/describe";
-import { amend } from "./edits/history";
-import { resolveRefusal, useOutbox, type Waiting } from "./edits/outbox";
+import type { Box, Image } from "../api/types";
+import { Crop } from "./Crop";
+import { besideTheirs, type Clash, clashesOf, rebase, uncontested } from "./edits/conflicts";
+import { describeChanges, describeValue } from "./edits/describe";
+import { amend, send, useOutbox } from "./edits/outbox";
+import type { Edit } from "./edits/store";
+
+const MOST_SHOWN = 8;
 
 /** An edit that the server turned down, beside the newer values that it met. The referee decides. */
 export function RefusalDialog() {
-  const { waiting, refusal } = useOutbox();
-  return refusal && waiting[0] ? <Dialog key={waiting[0].id} edit={waiting[0]} refusal={refusal} /> : null;
+  const edit = useOutbox(({ waiting, refusals }) => waiting.find(({ id }) => refusals[id]));
+  const refusal = useOutbox(({ refusals, isDecidingLater }) => !isDecidingLater && edit && refusals[edit.id]);
+  return edit && refusal ? <Dialog key={edit.id} edit={edit} refusal={refusal} /> : null;
 }
 
-function Dialog({ edit, refusal }: { edit: Waiting; refusal: ApiError }) {
+function Dialog({ edit, refusal }: { edit: Edit; refusal: ApiError }) {
   const { data: sheet } = useQuery(sheetQuery(edit.imageId));
   const { data: project } = useQuery({ ...projectQuery(sheet?.image.project_id ?? 0), enabled: !!sheet });
   const categories = project?.categories ?? [];
-  const rebased = refusal.status === 409 && sheet ? rebase(edit.changes, sheet) : [];
-  const clashes = rebased.flatMap((change, index) => {
-    const [seen, mine] = [edit.changes[index]?.before, change.after].map(
-      (fields) => new Map(Object.entries(fields ?? {})),
-    );
-    return Object.entries(change.before ?? {})
-      .filter(([field, value]) => !isSame(value, seen?.get(field)))
-      .map(([field, value]) => ({
-        theirs: describeValue(field, value, categories),
-        mine: change.after ? describeValue(field, mine?.get(field), categories) : "removed",
-      }));
-  });
-  const resolve = (changes?: Changes) => {
-    amend(edit.changes, changes);
-    resolveRefusal(changes);
+  const now = refusal.status === 409 ? sheet : undefined;
+  const clashes = now ? clashesOf(edit.changes, now) : [];
+  const both = now && besideTheirs(edit.changes, now);
+  const setAside = () => {
+    send({ ...edit, id: uuid(), isSetAside: true });
+    amend(edit, now && clashes.length ? uncontested(edit.changes, now) : []);
   };
+  const cell = (image: Image, { field }: Clash, value: unknown) => (
+    <>
+      {field === "box" && !!value && <Crop image={image} box={value as Box} style={{ width: 150 }} />}
+      {value === undefined ? "removed" : describeValue(field, value, categories)}
+    </>
+  );
 
   return (
     <Modal
       opened
-      onClose={() => {}}
-      withCloseButton={false}
+      onClose={() => useOutbox.setState({ isDecidingLater: true })}
+      closeButtonProps={{ "aria-label": "Decide later" }}
+      closeOnClickOutside={false}
       size="lg"
       title={clashes.length ? "Someone changed this first" : "This edit could not be saved"}
     >
-      <Stack>
+      <Stack style={{ overflowWrap: "anywhere" }}>
+        {/* It takes the focus, so that the referee's next key chooses nothing by accident. */}
         <Text data-autofocus tabIndex={-1} style={{ outline: "none" }}>
           {sheet && `${sheet.image.name}: `}
           {refusal.message}
         </Text>
-        {clashes.length ? (
+        <Text size="sm" c="dimmed" lineClamp={4}>
+          Your edit: {describeChanges(edit.changes, categories).join(". ")}
+        </Text>
+        {now && clashes.length > 0 && (
           <Table
             layout="fixed"
             withTableBorder
             withColumnBorders
-            data={{ head: ["Now", "Yours"], body: clashes.map(({ theirs, mine }) => [theirs, mine]) }}
+            data={{
+              head: ["Theirs", "Yours"],
+              body: clashes
+                .slice(0, MOST_SHOWN)
+                .map((clash) => [cell(now.image, clash, clash.theirs), cell(now.image, clash, clash.mine)]),
+              caption: clashes.length > MOST_SHOWN ? `And ${clashes.length - MOST_SHOWN} more.` : undefined,
+            }}
           />
-        ) : (
-          <Text c="dimmed" lineClamp={6}>
-            {edit.changes
-              .map((change) => describeChange(change, categories))
-              .filter(Boolean)
-              .join(". ")}
-          </Text>
         )}
+        <Text size="sm" c="dimmed">
+          {clashes.length > 0 && "Theirs stays in the image's history. "}
+          If you set yours aside, it stays in this browser, under “set aside” at the top of the page.
+        </Text>
         <Group justify="end">
-          <Button variant="default" onClick={() => resolve()}>
-            {clashes.length ? "Keep theirs" : "Discard it"}
+          <Button variant="default" onClick={setAside}>
+            {clashes.length ? "Keep theirs" : "Set it aside"}
           </Button>
-          <Button onClick={() => resolve(clashes.length ? rebased : edit.changes)}>
+          {both && (
+            <Button variant="default" onClick={() => amend(edit, both)}>
+              Keep both
+            </Button>
+          )}
+          <Button onClick={() => amend(edit, now ? rebase(edit.changes, now) : edit.changes)}>
             {clashes.length ? "Use mine" : "Try again"}
           </Button>
         </Group>

@@ -1,8 +1,9 @@
 import { Stack, Textarea } from "@mantine/core";
 import { useState } from "react";
 import type { Image } from "../api/types";
+import type { Bench } from "./bench/useBench";
+import { isComposing } from "./commands/keys";
 import { changeImage } from "./edits/gestures";
-import type { Bench } from "./useBench";
 
 export const LEVELS = { scene_text: "Scene", objects_text: "Salient objects", details_text: "Fine details" };
 
@@ -31,12 +32,13 @@ function SceneText({ bench, level }: { bench: Bench; level: Level }) {
       size="xs"
       variant="filled"
       autosize
+      readOnly={bench.isReadOnly}
       maxLength={4000}
       label={LEVELS[level]}
       value={draft?.text ?? image[level]}
       onChange={({ currentTarget }) => setDraft({ text: currentTarget.value, of: draft?.of ?? image })}
       onKeyDown={(event) => {
-        if (event.nativeEvent.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+        if (isComposing(event.nativeEvent) || !["Enter", "Escape"].includes(event.key)) return;
         event.preventDefault();
         event.stopPropagation();
         event.currentTarget.blur();

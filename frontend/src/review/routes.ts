@@ -1,16 +1,35 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import type { Order } from "../api/types";
+import { type Filter, parseFilter } from "../search/filter";
 import { getParentRoute, positive, projectParams } from "../shell/routing";
+import type { Bounds } from "./canvas/boxes";
+import { type BoxFilter, parseBoxFilter } from "./image/filter";
+
+const text = (value: unknown) => (typeof value === "string" ? value : undefined);
+const oneOf = <Name extends string>(value: unknown, ...names: Name[]) => names.find((name) => name === value);
+const isBounds = (value: unknown): value is Bounds =>
+  Array.isArray(value) &&
+  value.length === 4 &&
+  value.every(Number.isFinite) &&
+  value[0] < value[2] &&
+  value[1] < value[3];
 
 const pairs = createRoute({
   getParentRoute,
   path: "/projects/$projectId/pairs",
   params: projectParams,
-  validateSearch: (search): { image?: number; order?: Order } => ({
-    image: positive(search.image),
-    order: (["images", "confident", "doubtful"] as const).find((order) => order === search.order),
+  validateSearch: ({
+    image,
+    pair,
+    order,
+    find,
+  }): { image?: number; pair?: string; order?: Order; find?: Filter } => ({
+    image: positive(image),
+    pair: text(pair),
+    order: oneOf(order, "images", "confident", "doubtful"),
+    find: find ? parseFilter({ ...find }) : undefined,
   }),
-  component: lazyRouteComponent(() => import("./PairsView"), "PairsView"),
+  component: lazyRouteComponent(() => import("./pairs/PairsView"), "PairsView"),
 });
 
 const image = createRoute({
@@ -20,7 +39,36 @@ const image = createRoute({
     parse: (params) => ({ ...projectParams.parse(params), imageId: Number(params.imageId) }),
     stringify: (params) => ({ ...projectParams.stringify(params), imageId: String(params.imageId) }),
   },
-  component: lazyRouteComponent(() => import("./ImageView"), "ImageView"),
+  validateSearch: (search): BoxFilter & { pair?: string; region?: string; at?: Bounds } => ({
+    ...parseBoxFilter(search),
+    pair: text(search.pair),
+    region: text(search.region),
+    at: isBounds(search.at) ? search.at : undefined,
+  }),
+  component: lazyRouteComponent(() => import("./image/ImageView"), "ImageView"),
 });
 
-export const reviewRoutes = [pairs, image] as const;
+const grid = createRoute({
+  getParentRoute,
+  path: "/projects/$projectId/grid",
+  params: projectParams,
+  validateSearch: (search): { category?: number; status?: "accepted"; order?: "doubtful" } => ({
+    category: positive(search.category),
+    status: oneOf(search.status, "accepted"),
+    order: oneOf(search.order, "doubtful"),
+  }),
+  component: lazyRouteComponent(() => import("./grid/GridView"), "GridView"),
+});
+
+const writing = createRoute({
+  getParentRoute,
+  path: "/projects/$projectId/writing",
+  params: projectParams,
+  validateSearch: (search): { image?: number; region?: string } => ({
+    image: positive(search.image),
+    region: text(search.region),
+  }),
+  component: lazyRouteComponent(() => import("./writing/WritingView"), "WritingView"),
+});
+
+export const reviewRoutes = [pairs, image, grid, writing] as const;

@@ -1,162 +1,129 @@
 /** An image with boxes on it that can be picked, dragged and drawn. It knows neither React nor the API. */
 
-import Feature from "ol/Feature";
-import { type Geometry, Point as PointGeometry, Polygon } from "ol/geom";
-import { DragPan, MouseWheelZoom, PinchZoom, Pointer } from "ol/interaction";
-import TileLayer from "ol/layer/Tile";
-import VectorLayer from "ol/layer/Vector";
-import OlMap from "ol/Map";
+import { linearRingContainsXY } from "ol/geom/flat/contains";
+import Pointer from "ol/interaction/Pointer";
 import type MapBrowserEvent from "ol/MapBrowserEvent";
-import VectorSource from "ol/source/Vector";
-import type { StyleLike } from "ol/style/Style";
-import View from "ol/View";
-import type { Box, Image } from "../../api/types";
+import type { Box } from "../../api/types";
 import * as boxes from "./boxes";
-import { GRIP_STYLE, KNOB_STYLE, type Look, labelStyle, OUTLINE_STYLE, styleOf } from "./styles";
-import { extentOf, flip, projection, tilesOf } from "./tiles";
+import * as paint from "./paint";
+import { Surface } from "./Surface";
+import type { Picture } from "./tiles";
+import { flip, Viewport } from "./Viewport";
 
-export type Shape = Look & { id: string; box: Box; outline?: number[][][] | null };
-export type Mode = "select" | "draw" | "point";
-export type Listener = {
+export type Shape = paint.Figure & {
+  id: string;
+  outline?: number[][][] | null;
+  /** Shown under the pointer. */
+  name?: string;
+};
+export type Mode = "select" | "lasso" | "draw" | "point";
+export type Listener = Partial<{
   pick(id: string | undefined, options: { adding: boolean }): void;
+  lasso(ids: string[]): void;
   reshape(id: string, box: Box): void;
   draw(box: Box): void;
   /** A click in point mode. It may add to the selected object, or cut from it. */
   point(at: boxes.Point, intent: "new" | "add" | "cut"): void;
   /** The pointer has stopped here, in point mode. */
   rest(at: boxes.Point): void;
-};
+}>;
 
 const REACH = 8; // How near a grip the pointer must be, in screen pixels.
 const KNOB_DISTANCE = 24;
 const REST_MS = 60;
-const GHOST: Look = { role: "normal", colour: "#ffffff", isDraft: true };
-const NEW_BOX: Look = { role: "selected", colour: "", isDraft: false };
+const HEAVY = 300; // Boxes in view.
+const GHOST: paint.Look = { role: "normal", colour: "#ffffff", isDraft: true };
+const NEW_BOX: paint.Look = { role: "selected", colour: "", isDraft: false };
 
-export class ImageCanvas {
+export class ImageCanvas extends Viewport {
   readonly #target: HTMLElement;
-  readonly #map: OlMap;
-  readonly #tiles = new TileLayer({ preload: Number.POSITIVE_INFINITY });
-  readonly #drawn = new VectorSource();
-  readonly #overlay = new VectorSource({ useSpatialIndex: false });
   readonly #listener: Listener;
-  #image?: Image;
+  /** Two surfaces, so that selecting or dragging one box does not paint thousands again. */
+  readonly #ground: Surface = new Surface((pen) => {
+    this.#ground.isHeavy = paint.paintFigures(pen, this.#backdrop) > HEAVY;
+  });
+  readonly #overlay = new Surface((pen) => this.#paintOverlay(pen));
+  #backdrop: readonly Shape[] = [];
   #shapes: readonly Shape[] = [];
+  #selected: readonly Shape[] = [];
   #mode: Mode = "select";
   #canTurn = false;
   /** A box that is being changed, or drawn if it has no id. The listener hears of it when that ends. */
   #pending?: { id?: string; box: Box };
   #drag?: (point: boxes.Point) => Box;
+  /** The corners that have been clicked so far, of a box that is drawn by clicks. */
+  #clicks: boxes.Point[] = [];
+  #lasso?: boxes.Point[];
+  #pointer?: boxes.Point;
+  #hovered?: Shape;
   #resting?: ReturnType<typeof setTimeout>;
   #ghost?: Pick<Shape, "box" | "outline">;
 
   constructor(target: HTMLElement, listener: Listener) {
+    super(target);
     this.#target = target;
     this.#listener = listener;
-    const live = { updateWhileAnimating: true, updateWhileInteracting: true };
-    const editing = new Pointer({
-      handleDownEvent: (event) => this.#start(event),
-      handleDragEvent: (event) => this.#continue(event),
-      handleUpEvent: () => {
-        this.commit();
-        return false;
-      },
-      handleMoveEvent: (event) => {
-        target.style.cursor = this.#dragFrom(flip(event.coordinate))?.cursor ?? "";
-        this.#hover(flip(event.coordinate));
-      },
-    });
-    this.#map = new OlMap({
-      target,
-      controls: [],
-      interactions: [new DragPan(), new PinchZoom(), new MouseWheelZoom({ duration: 80 }), editing],
-      layers: [
-        this.#tiles,
-        new VectorLayer({ source: this.#drawn, ...live }),
-        new VectorLayer({ source: this.#overlay, ...live }),
-      ],
-    });
-    this.#map.on("click", (event) => this.#pick(event));
+    this.map.addLayer(this.#ground.layer);
+    this.map.addLayer(this.#overlay.layer);
+    this.map.addInteraction(
+      new Pointer({
+        handleDownEvent: (event) => this.#start(event),
+        handleDragEvent: (event) => this.#continue(flip(event.coordinate)),
+        handleUpEvent: () => {
+          this.commit();
+          return false;
+        },
+        handleMoveEvent: (event) => this.#hover(flip(event.coordinate)),
+      }),
+    );
+    this.map.on("click", (event) => this.#click(event));
+    target.onpointerleave = () => this.#hover(undefined);
     target.oncontextmenu = (event) => {
       if (this.#mode !== "point") return;
       event.preventDefault();
-      listener.point(flip(this.#map.getEventCoordinate(event)), "cut");
+      listener.point?.(flip(this.map.getEventCoordinate(event)), "cut");
     };
-    this.#map.on("moveend", () => this.#drawOverlay());
   }
 
-  show(image: Image): void {
-    if (image.tile_url === this.#image?.tile_url) return;
+  override show(picture: Picture): void {
+    if (picture.tile_url === this.picture?.tile_url) return;
     this.cancel();
     this.#ghost = undefined;
-    this.#image = image;
-    const extent = extentOf([0, 0, image.width, image.height]);
-    this.#tiles.setSource(tilesOf(image));
-    this.#map.setView(
-      new View({
-        projection,
-        extent,
-        showFullExtent: true,
-        constrainOnlyCenter: true,
-        minResolution: 1 / 32,
-        maxResolution: Math.max(image.width, image.height) / 300,
-      }),
-    );
-    this.fit();
+    super.show(picture);
+  }
+
+  /** The many boxes that seldom change. A shape of the same id is painted over one of these. */
+  setBackdrop(shapes: readonly Shape[]): void {
+    this.#backdrop = shapes;
+    this.#hovered = undefined;
+    this.#ground.refresh();
   }
 
   setShapes(shapes: readonly Shape[], { canTurn }: { canTurn: boolean }): void {
     [this.#shapes, this.#canTurn] = [shapes, canTurn];
-    this.#drawShapes();
+    this.#selected = shapes.filter((shape) => shape.role === "selected");
+    this.#hovered = undefined;
+    this.#overlay.refresh();
   }
 
   setMode(mode: Mode): void {
     this.#mode = mode;
     this.#target.style.cursor = mode === "select" ? "" : "crosshair";
+    this.cancel();
     this.preview(undefined);
   }
 
   /** Shows what a click would give, until the pointer leaves it. */
   preview(ghost?: Pick<Shape, "box" | "outline">): void {
     this.#ghost = this.#mode === "point" ? ghost : undefined;
-    this.#drawOverlay();
-  }
-
-  /** Shows these bounds, or the whole image. */
-  fit(bounds?: boxes.Bounds): void {
-    if (!this.#image) return;
-    this.#map.updateSize();
-    this.#map
-      .getView()
-      .fit(extentOf(bounds ?? [0, 0, this.#image.width, this.#image.height]), { padding: [8, 8, 8, 8] });
-  }
-
-  /** Pans, if it must, to bring a box into view. */
-  reveal(box: Box): void {
-    const view = this.#map.getView();
-    const [left = 0, bottom = 0, right = 0, top = 0] = view.calculateExtent();
-    if (box.cx < left || box.cx > right || -box.cy < bottom || -box.cy > top)
-      view.setCenter([box.cx, -box.cy]);
-  }
-
-  zoom(levels: number): void {
-    this.#map.getView().adjustZoom(levels);
-  }
-
-  pan(right: number, down: number): void {
-    this.#map.getView().adjustCenter([right * this.pixel, -down * this.pixel]);
-  }
-
-  /** One screen pixel, in the image's pixels. */
-  get pixel(): number {
-    return this.#map.getView().getResolution() ?? 1;
+    this.#overlay.refresh();
   }
 
   /** A box in the middle of the view, for someone who draws by keyboard. */
   get middleBox(): Box {
-    const [cx, cy] = flip(this.#map.getView().getCenter() ?? []);
-    const box = { cx, cy, w: Math.max(8, 70 * this.pixel), h: Math.max(8, 50 * this.pixel), angle: 0 };
-    return this.#image ? boxes.settled(box, this.#image) : box;
+    const [left, top, right, bottom] = this.bounds;
+    const [w, h] = [Math.max(8, 70 * this.pixel), Math.max(8, 50 * this.pixel)];
+    return this.#settled({ cx: (left + right) / 2, cy: (top + bottom) / 2, w, h, angle: 0 });
   }
 
   /** Changes the selected box on screen. A held key calls this many times, and `commit` once. */
@@ -166,55 +133,71 @@ export class ImageCanvas {
   }
 
   commit(): void {
-    const pending = this.#pending;
-    this.cancel();
-    if (!pending || !this.#image) return;
+    const [pending, lasso] = [this.#pending, this.#lasso];
+    [this.#drag, this.#lasso] = [undefined, undefined];
+    this.#setPending(undefined);
+    if (lasso && lasso.length > 1) this.#listener.lasso?.(this.#within(boxes.loopOf(lasso)));
+    if (!pending) return;
     const { cx, cy, w, h } = pending.box;
+    if (pending.id) this.#listener.reshape?.(pending.id, this.#settled(pending.box));
     // A hand that slips during a click has not drawn a box.
-    if (!pending.id && this.#mode === "point" && Math.max(w, h) < REACH * this.pixel) {
-      this.#listener.point([cx, cy], "new");
-      return;
-    }
-    if (Math.min(w, h) < boxes.SMALLEST) return;
-    const box = boxes.settled(pending.box, this.#image);
-    if (pending.id) this.#listener.reshape(pending.id, box);
-    else this.#listener.draw(box);
+    else if (Math.max(w, h) < REACH * this.pixel) this.#clickAt([cx, cy]);
+    else this.#draw(pending.box);
   }
 
   cancel(): void {
-    this.#drag = undefined;
-    if (this.#pending) this.#setPending(undefined);
+    [this.#drag, this.#lasso, this.#clicks] = [undefined, undefined, []];
+    this.#setPending(undefined);
   }
 
   get isChanging(): boolean {
-    return this.#pending !== undefined;
+    return this.#pending !== undefined || this.#clicks.length > 0;
   }
 
   get isDragging(): boolean {
-    return this.#drag !== undefined;
+    return this.#drag !== undefined || this.#lasso !== undefined;
   }
 
-  destroy(): void {
+  override destroy(): void {
     clearTimeout(this.#resting);
-    this.#map.dispose();
+    super.destroy();
   }
 
   get #editable(): Shape | undefined {
-    const selected = this.#shapes.filter((shape) => shape.role === "selected");
-    return selected.length === 1 ? selected[0] : undefined;
+    return this.#listener.reshape && this.#selected.length === 1 ? this.#selected[0] : undefined;
+  }
+
+  #settled(box: Box): Box {
+    return this.picture ? boxes.settled(box, this.picture) : box;
+  }
+
+  #draw(box: Box): void {
+    this.#clicks = [];
+    if (Math.min(box.w, box.h) >= boxes.SMALLEST) this.#listener.draw?.(this.#settled(box));
+  }
+
+  /** An upright box is cut at the border. */
+  #upright(start: boxes.Point, end: boxes.Point): Box {
+    const size = this.picture ?? { width: 0, height: 0 };
+    return boxes.between(boxes.clamped(start, size), boxes.clamped(end, size));
+  }
+
+  /** The box that the clicks so far make with one more here. */
+  #clickedTo(point: boxes.Point): Box | undefined {
+    const [first, second] = this.#clicks;
+    if (!first) return undefined;
+    return this.#canTurn ? boxes.alongSide(first, second ?? point, point) : this.#upright(first, point);
   }
 
   #knob(box: Box): boxes.Point {
     return boxes.fromBox(box, [0, -box.h / 2 - KNOB_DISTANCE * this.pixel]);
   }
 
-  /** What a drag from this point would do, if anything but pan. */
+  /** What a drag from this point would do, if anything but pan or lasso. */
   #dragFrom(start: boxes.Point): { cursor: string; to: (point: boxes.Point) => Box } | undefined {
     if (this.#mode !== "select") {
-      const { width = 0, height = 0 } = this.#image ?? {};
-      const onImage = ([x, y]: boxes.Point) =>
-        [Math.min(Math.max(x, 0), width), Math.min(Math.max(y, 0), height)] as const;
-      return { cursor: "crosshair", to: (point) => boxes.between(onImage(start), onImage(point)) };
+      const draws = this.#mode !== "lasso" && this.#listener.draw && !this.#clicks.length;
+      return draws ? { cursor: "crosshair", to: (point) => this.#upright(start, point) } : undefined;
     }
     const box = this.#editable?.box;
     if (!box) return undefined;
@@ -230,84 +213,103 @@ export class ImageCanvas {
     return { cursor: "move", to: ([x, y]) => boxes.moved(box, x - start[0], y - start[1]) };
   }
 
-  #start(event: MapBrowserEvent): boolean {
-    this.#drag = this.#dragFrom(flip(event.coordinate))?.to;
+  /** Any other button than the first pans, in every mode. */
+  #start({ coordinate, originalEvent }: MapBrowserEvent): boolean {
+    if ((originalEvent as PointerEvent).button !== 0) return false;
+    const lassoes = this.#mode === "lasso" || (this.#mode === "select" && originalEvent.shiftKey);
+    if (lassoes && this.#listener.lasso) this.#lasso = [flip(coordinate)];
+    else this.#drag = this.#dragFrom(flip(coordinate))?.to;
     return this.isDragging;
   }
 
-  #continue(event: MapBrowserEvent): void {
+  #continue(point: boxes.Point): void {
     const id = this.#mode === "select" ? this.#editable?.id : undefined;
-    if (this.#drag) this.#setPending({ id, box: this.#drag(flip(event.coordinate)) });
+    this.#pointer = point;
+    this.#lasso?.push(point);
+    this.#setPending(this.#drag && { id, box: this.#drag(point) });
   }
 
-  /** The smallest box under the pointer; clicking again gives the next, so that duplicates can be reached. */
-  #pick(event: MapBrowserEvent): void {
-    const { shiftKey: adding, altKey } = event.originalEvent;
-    if (this.#mode === "point")
-      this.#listener.point(flip(event.coordinate), altKey ? "cut" : adding ? "add" : "new");
-    if (this.#mode !== "select") return;
-    const under = this.#shapes
-      .filter(({ box }) => boxes.contains(box, flip(event.coordinate), 3 * this.pixel))
-      .toSorted((a, b) => a.box.w * a.box.h - b.box.w * b.box.h);
-    const next = under.findLastIndex((shape) => shape.role === "selected") + 1;
-    this.#listener.pick(under[next % under.length]?.id, { adding });
+  /** The smallest first. */
+  #under(point: boxes.Point): Shape[] {
+    const margin = 3 * this.pixel;
+    const isHit = ({ box }: Shape) =>
+      Math.abs(box.cx - point[0]) < box.w + box.h + margin && boxes.contains(box, point, margin);
+    const hits = [...this.#backdrop.filter(isHit), ...this.#selected.filter(isHit)];
+    return [...new Map(hits.map((shape) => [shape.id, shape])).values()].sort(
+      (a, b) => a.box.w * a.box.h - b.box.w * b.box.h,
+    );
   }
 
-  #hover(point: boxes.Point): void {
+  #within(loop: readonly boxes.Point[]): string[] {
+    const ring = loop.flat();
+    return this.#backdrop
+      .filter(({ box }) => linearRingContainsXY(ring, 0, ring.length, 2, box.cx, box.cy))
+      .map(({ id }) => id);
+  }
+
+  /** It picks the smallest box under the pointer; clicking again gives the next, so that duplicates can be reached. */
+  #click({ coordinate, originalEvent: { shiftKey, altKey, ctrlKey, metaKey } }: MapBrowserEvent): void {
+    if (this.#mode === "draw" || this.#mode === "point") {
+      this.#clickAt(flip(coordinate), altKey ? "cut" : shiftKey ? "add" : "new");
+      return;
+    }
+    const [under, adding] = [this.#under(flip(coordinate)), shiftKey || ctrlKey || metaKey];
+    const next = adding ? 0 : under.findLastIndex((shape) => shape.role === "selected") + 1;
+    this.#listener.pick?.(under[next % under.length]?.id, { adding });
+  }
+
+  #clickAt(point: boxes.Point, intent: "new" | "add" | "cut" = "new"): void {
+    if (this.#mode === "point") return void this.#listener.point?.(point, intent);
+    const box = this.#clicks.length === (this.#canTurn ? 2 : 1) && this.#clickedTo(point);
+    if (box) this.#draw(box);
+    else this.#clicks.push(point);
+    this.#overlay.refresh();
+  }
+
+  #hover(point?: boxes.Point): void {
+    const hovered = point && this.#mode === "select" ? this.#under(point)[0] : undefined;
+    if (this.#mode === "draw" || hovered !== this.#hovered) this.#overlay.refresh();
+    [this.#pointer, this.#hovered] = [point, hovered];
     clearTimeout(this.#resting);
+    if (!point) return;
+    if (this.#mode === "select") this.#target.style.cursor = this.#dragFrom(point)?.cursor ?? "";
     if (this.#ghost && !boxes.contains(this.#ghost.box, point)) this.preview(undefined);
-    if (this.#mode === "point") this.#resting = setTimeout(() => this.#listener.rest(point), REST_MS);
+    if (this.#mode === "point") this.#resting = setTimeout(() => this.#listener.rest?.(point), REST_MS);
   }
 
   #setPending(pending?: { id?: string; box: Box }): void {
     this.#pending = pending;
-    this.#drawOverlay();
+    this.#overlay.refresh();
   }
 
-  /** Selected boxes go on the overlay, so that dragging one does not redraw thousands. */
-  #drawShapes(): void {
-    const others = this.#shapes.filter((shape) => shape.role !== "selected");
-    this.#drawn.clear(true);
-    this.#drawn.addFeatures(others.flatMap((shape) => featuresOf(shape.box, shape)));
-    this.#drawOverlay();
-  }
+  #paintOverlay(pen: paint.Pen): void {
+    const [pending, pointer, hovered, editable] = [
+      this.#pending,
+      this.#pointer,
+      this.#hovered,
+      this.#editable,
+    ];
+    const figures: paint.Figure[] = this.#shapes.map((shape) =>
+      shape.id === pending?.id ? { ...shape, box: pending.box } : shape,
+    );
+    const drawn = pending && !pending.id ? pending.box : pointer && this.#clickedTo(pointer);
+    if (drawn) figures.push({ ...NEW_BOX, box: drawn });
+    if (this.#ghost) figures.push({ ...GHOST, box: this.#ghost.box });
+    if (hovered && !this.#shapes.some(({ id }) => id === hovered.id))
+      figures.unshift({ ...GHOST, isDraft: hovered.isDraft, box: hovered.box, label: hovered.name });
+    if (pointer && this.#mode === "draw") paint.paintCrosshair(pen, pointer);
+    this.#overlay.isHeavy = paint.paintFigures(pen, figures) > HEAVY;
 
-  #drawOverlay(): void {
-    const pending = this.#pending;
-    const features = pending && !pending.id ? featuresOf(pending.box, NEW_BOX) : [];
-    if (this.#ghost) features.push(...featuresOf(this.#ghost.box, GHOST), ...outlineOf(this.#ghost));
-    for (const shape of this.#shapes.filter((shape) => shape.role === "selected")) {
-      const isChanging = pending?.id === shape.id;
-      const box = isChanging ? pending.box : shape.box;
-      features.push(...featuresOf(box, shape));
-      if (!isChanging) features.push(...outlineOf(shape));
-      if (this.#mode === "point" || shape !== this.#editable || Math.min(box.w, box.h) < 14 * this.pixel)
-        continue;
-      features.push(
-        ...boxes.GRIPS.map((grip) => feature(new PointGeometry(flip(boxes.gripAt(box, grip))), GRIP_STYLE)),
-      );
-      if (this.#canTurn) features.push(feature(new PointGeometry(flip(this.#knob(box))), KNOB_STYLE));
+    const traced = pending || this.#overlay.isHeavy ? [] : [this.#ghost, ...this.#selected];
+    for (const shape of traced) paint.paintOutline(pen, shape?.outline);
+    for (const corner of this.#clicks) paint.paintGrip(pen, corner, "round");
+    if (this.#lasso) {
+      paint.trace(pen, boxes.loopOf(this.#lasso));
+      paint.stroke(pen, "#ffffff", 1.5, [4, 4]);
     }
-    this.#overlay.clear(true);
-    this.#overlay.addFeatures(features);
+    const box = this.#mode === "select" && editable && (pending?.box ?? editable.box);
+    if (!box || Math.min(box.w, box.h) < 14 * this.pixel) return;
+    for (const grip of boxes.GRIPS) paint.paintGrip(pen, boxes.gripAt(box, grip), "square");
+    if (this.#canTurn) paint.paintGrip(pen, this.#knob(box), "round");
   }
-}
-
-const polygon = (ring: readonly (readonly number[])[]) =>
-  new Polygon([[...ring, ...ring.slice(0, 1)].map(flip)]);
-
-function feature(geometry: Geometry, style: StyleLike): Feature {
-  const made = new Feature(geometry);
-  made.setStyle(style);
-  return made;
-}
-
-const outlineOf = ({ outline }: Pick<Shape, "outline">) =>
-  (outline ?? []).map((ring) => feature(polygon(ring), OUTLINE_STYLE));
-
-function featuresOf(box: Box, look: Look): Feature[] {
-  const { role, colour, isDraft } = look;
-  const outline = feature(polygon(boxes.corners(box)), styleOf({ role, colour, isDraft }));
-  if (!look.label) return [outline];
-  return [outline, feature(new PointGeometry([box.cx, -boxes.boundsOf([box])[3]]), labelStyle(look))];
 }

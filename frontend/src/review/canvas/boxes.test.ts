@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { aimed, contains, fromBox, gripAt, resized, settled } from "./boxes";
+import { aimed, alongSide, contains, fromBox, gripAt, loopOf, type Point, resized, settled } from "./boxes";
 
 const turned = { cx: 120, cy: 210, w: 40, h: 20, angle: 30 };
 
@@ -18,4 +18,33 @@ test("resizing keeps the angle and the opposite corner", () => {
 test("a box that is dragged off the image keeps its centre on it, and its heading", () => {
   const box = { ...turned, cx: -30, cy: 900.123, angle: -40 };
   expect(settled(box, { width: 800, height: 500 })).toEqual({ ...box, cx: 0, cy: 500 });
+});
+
+test("a box may cross the border, with its centre too", () => {
+  const box = { ...turned, cx: -5 };
+  expect(settled(box, { width: 800, height: 500 })).toEqual(box);
+});
+
+test.each([-1, 1])("three clicks give the box, on either side of the first two", (side) => {
+  const box = alongSide(
+    gripAt(turned, [-1, side]),
+    gripAt(turned, [1, side]),
+    fromBox(turned, [99, -10 * side]),
+  );
+  expect(settled(box, { width: 800, height: 500 })).toEqual(turned);
+});
+
+test("a lasso that is dragged straight is a rectangle", () => {
+  const [straight, bent] = [5, 40].map((sway): Point[] => [
+    [0, 0],
+    [50 + sway, 50 - sway],
+    [100, 100],
+  ]);
+  expect(loopOf(straight ?? [])).toEqual([
+    [0, 0],
+    [100, 0],
+    [100, 100],
+    [0, 100],
+  ]);
+  expect(loopOf(bent ?? [])).toEqual(bent);
 });

@@ -7,6 +7,8 @@ export type Bounds = readonly [left: number, top: number, right: number, bottom:
 /** A corner or an edge's middle, as -1, 0 or 1 along each of the box's own axes. */
 export type Grip = Point;
 
+export type Size = { width: number; height: number };
+
 export const SMALLEST = 2;
 
 // biome-ignore format: laid out as they lie on the box
@@ -17,6 +19,7 @@ export const GRIPS: readonly Grip[] = [
 ];
 
 function turn([x, y]: Point, degrees: number): Point {
+  if (!degrees) return [x, y];
   const [cos, sin] = [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
   return [x * cos - y * sin, x * sin + y * cos];
 }
@@ -44,9 +47,17 @@ export function contains(box: Box, point: Point, margin = 0): boolean {
 }
 
 export function boundsOf(boxes: readonly Box[]): Bounds {
-  const points = boxes.flatMap(corners);
-  const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
-  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+  return boxes
+    .flatMap(corners)
+    .reduce<Bounds>(
+      ([left, top, right, bottom], [x, y]) => [
+        Math.min(left, x),
+        Math.min(top, y),
+        Math.max(right, x),
+        Math.max(bottom, y),
+      ],
+      [Infinity, Infinity, -Infinity, -Infinity],
+    );
 }
 
 /** The IoU of the two boxes' upright bounds. */
@@ -65,6 +76,34 @@ export function overlap(first: Box, second: Box): number {
 export function between([x1, y1]: Point, [x2, y2]: Point): Box {
   return { cx: (x1 + x2) / 2, cy: (y1 + y2) / 2, w: Math.abs(x2 - x1), h: Math.abs(y2 - y1), angle: 0 };
 }
+
+/** The box that has one side from `start` to `end`, which gives its angle, and the opposite side through a point. */
+export function alongSide([x1, y1]: Point, [x2, y2]: Point, point: Point): Box {
+  const angle = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
+  const side = rotated({ ...between([x1, y1], [x2, y2]), w: Math.hypot(x2 - x1, y2 - y1), h: 0 }, angle);
+  const [, depth] = toBox(side, point);
+  const [cx, cy] = fromBox(side, [0, depth / 2]);
+  return { ...side, cx, cy, h: Math.abs(depth) };
+}
+
+/** What a lasso encloses. One that was dragged straight is taken for a rectangle's diagonal. */
+export function loopOf(path: readonly Point[]): readonly Point[] {
+  const [first, last] = [path[0], path.at(-1)];
+  if (!first || !last) return path;
+  const chord = alongSide(first, last, last);
+  return path.every((point) => contains(chord, point, chord.w / 8)) ? corners(between(first, last)) : path;
+}
+
+/** These boxes, with enough around them to judge a sentence by. Without any, the whole image must show. */
+export function surroundings(boxes: readonly Box[]): Bounds | undefined {
+  if (!boxes.length) return undefined;
+  const [left, top, right, bottom] = boundsOf(boxes);
+  const margin = boxes.reduce((most, { w, h }) => Math.max(most, 0.9 * w, 0.9 * h), 70);
+  return [left - margin, top - margin, right + margin, bottom + margin];
+}
+
+export const holds = ([left, top, right, bottom]: Bounds, [x, y]: Point) =>
+  x >= left && x <= right && y >= top && y <= bottom;
 
 export const moved = (box: Box, dx: number, dy: number): Box => ({
   ...box,
@@ -95,15 +134,16 @@ export const rotated = (box: Box, degrees: number): Box => ({
 export const aimed = (box: Box, [x, y]: Point) =>
   rotated({ ...box, angle: 90 }, (Math.atan2(y - box.cy, x - box.cx) * 180) / Math.PI);
 
-/** Ready to store: rounded, and with its centre on the image. */
-export function settled(box: Box, size: { width: number; height: number }): Box {
-  const round = (value: number, most = value) =>
-    Math.round(100 * Math.min(Math.max(value, Math.min(0, most)), most)) / 100;
-  return {
-    cx: round(box.cx, size.width),
-    cy: round(box.cy, size.height),
-    w: round(box.w),
-    h: round(box.h),
-    angle: round(box.angle),
-  };
+export const clamped = ([x, y]: Point, { width, height }: Size): Point => [
+  Math.min(Math.max(x, 0), width),
+  Math.min(Math.max(y, 0), height),
+];
+
+/** Ready to store. It may cross the border, but one that has left the image gets its centre back on it. */
+export function settled(box: Box, size: Size): Box {
+  const inside: Bounds = [1, 1, size.width - 1, size.height - 1];
+  const centre: Point = [box.cx, box.cy];
+  const [cx, cy] = corners(box).some((corner) => holds(inside, corner)) ? centre : clamped(centre, size);
+  const round = (value: number) => Math.round(100 * value) / 100;
+  return { cx: round(cx), cy: round(cy), w: round(box.w), h: round(box.h), angle: round(box.angle) % 360 };
 }

@@ -1,68 +1,95 @@
-/** An image's tiles, for OpenLayers. Its y runs up, so the image lies below the x axis. */
+/** An image's tiles. They are kept decoded, so that a view that was foreseen is painted in its first frame. */
 
-import Projection from "ol/proj/Projection";
-import ImageTile from "ol/source/ImageTile";
-import TileGrid from "ol/tilegrid/TileGrid";
 import type { Image } from "../../api/types";
-import type { Bounds, Point } from "./boxes";
+import type { Bounds } from "./boxes";
+import type { Pen } from "./paint";
 
-export const projection = new Projection({ code: "pixels", units: "pixels" });
+export type Picture = Pick<Image, "width" | "height" | "tile_url" | "tile_size">;
+type Tile = { url: string; left: number; top: number; scale: number };
+type Loading = { done: Promise<void>; bitmap?: ImageBitmap; stop: AbortController };
 
-export const flip = ([x = 0, y = 0]: readonly number[]): [number, number] & Point => [x, -y];
-export const extentOf = ([left, top, right, bottom]: Bounds) => [left, -bottom, right, -top];
+const KEPT_PIXELS = 2 ** 26; // 256 MB. A 4K screen shows up to two thirds of that at once.
+const RETRY_MS = 1000;
+const loaded = new Map<string, Loading>();
 
-const KEPT = 48; // Decoded tiles, of 4 MB each.
-const decoded = new Map<string, Promise<HTMLCanvasElement>>();
+/** Level 0 is one tile, and each further one doubles, up to the full size. */
+const topLevel = ({ width, height, tile_size }: Picture) =>
+  Math.max(0, Math.ceil(Math.log2(Math.max(width, height) / tile_size)));
 
-function gridOf({ width, height, tile_size }: Image): TileGrid {
-  const levels = 1 + Math.max(0, Math.ceil(Math.log2(Math.max(width, height) / tile_size)));
-  return new TileGrid({
-    extent: extentOf([0, 0, width, height]),
-    origin: [0, 0],
-    tileSize: tile_size,
-    resolutions: Array.from({ length: levels }, (_, level) => 2 ** (levels - 1 - level)),
-  });
+/** The coarsest level that is sharp at this many device pixels to an image pixel. */
+const levelFor = (picture: Picture, scale: number) =>
+  Math.max(0, topLevel(picture) - Math.max(0, Math.floor(-Math.log2(scale))));
+
+function* tilesOf(picture: Picture, level: number, [left, top, right, bottom]: Bounds): Generator<Tile> {
+  const scale = 2 ** (topLevel(picture) - level);
+  const side = picture.tile_size * scale;
+  const first = (edge: number) => Math.max(0, Math.floor(edge / side));
+  for (let row = first(top); row * side < Math.min(bottom, picture.height); row++) {
+    for (let column = first(left); column * side < Math.min(right, picture.width); column++) {
+      const url = picture.tile_url.replace("{z}/{x}/{y}", `${level}/${column}/${row}`);
+      yield { url, left: column * side, top: row * side, scale };
+    }
+  }
 }
 
-function load(image: Image, z: number, x: number, y: number): Promise<HTMLCanvasElement> {
-  const url = image.tile_url.replace("{z}/{x}/{y}", `${z}/${x}/${y}`);
-  const tile = decoded.get(url) ?? decode(url, image.tile_size);
-  decoded.delete(url);
-  decoded.set(url, tile);
-  tile.catch(() => decoded.delete(url));
-  for (const oldest of decoded.keys().take(Math.max(0, decoded.size - KEPT))) decoded.delete(oldest);
+function load({ tile_size }: Picture, url: string): Loading {
+  const tile = loaded.get(url) ?? start(url);
+  loaded.delete(url);
+  loaded.set(url, tile);
+  const excess = Math.max(0, loaded.size - KEPT_PIXELS / tile_size ** 2);
+  for (const [oldest, { bitmap, stop }] of loaded.entries().take(excess)) {
+    loaded.delete(oldest);
+    stop.abort();
+    bitmap?.close();
+  }
   return tile;
 }
 
-/** Tiles at the right and bottom are cut short, and OpenLayers would stretch them. */
-async function decode(url: string, size: number): Promise<HTMLCanvasElement> {
-  const bitmap = await createImageBitmap(await (await fetch(url)).blob());
-  const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
-  canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
-  bitmap.close();
-  return canvas;
+function start(url: string): Loading {
+  const stop = new AbortController();
+  const decode = async () => {
+    const response = await fetch(url, { signal: stop.signal });
+    if (!response.ok) throw new Error(`The image could not be loaded: status ${response.status}.`);
+    tile.bitmap = await createImageBitmap(await response.blob());
+  };
+  const tile: Loading = { stop, done: decode() };
+  tile.done.catch(() => loaded.get(url) === tile && loaded.delete(url));
+  return tile;
 }
 
-export const tilesOf = (image: Image) =>
-  new ImageTile({
-    projection,
-    tileGrid: gridOf(image),
-    transition: 0,
-    zDirection: -1,
-    loader: (z, x, y) => load(image, z, x, y),
-  });
+/** Paints what has arrived, over the coarser levels where some is missing. `onMore` asks for another go. */
+export function paintPicture(pen: Pen, picture: Picture, bounds: Bounds, onMore: () => void): boolean {
+  const level = levelFor(picture, pen.scale * devicePixelRatio);
+  const missing = tilesOf(picture, level, bounds)
+    .map(({ url }) => load(picture, url))
+    .filter(({ bitmap }) => !bitmap)
+    .toArray();
+  for (const { done } of missing) done.then(onMore, () => setTimeout(onMore, RETRY_MS));
+  const snap = (value: number) => Math.round(value * devicePixelRatio) / devicePixelRatio; // Else seams show.
+  for (let coarser = missing.length ? 0 : level; coarser <= level; coarser++) {
+    for (const { url, left, top, scale } of tilesOf(picture, coarser, bounds)) {
+      const bitmap = loaded.get(url)?.bitmap;
+      if (!bitmap) continue;
+      const [x1 = 0, y1 = 0] = pen.toScreen([left, top]).map(snap);
+      const far = [left + bitmap.width * scale, top + bitmap.height * scale];
+      const [x2 = 0, y2 = 0] = pen.toScreen(far).map(snap);
+      pen.context.drawImage(bitmap, x1, y1, x2 - x1, y2 - y1);
+    }
+  }
+  return !missing.length;
+}
 
-/** Has an image's overview, and the full detail of one part of it, ready before they are needed. */
-export function prefetch(image: Image, bounds: Bounds): void {
-  const grid = gridOf(image);
-  const wanted: number[][] = [[0, 0, 0]];
-  const inside: Bounds = [
-    Math.max(bounds[0], 0),
-    Math.max(bounds[1], 0),
-    Math.min(bounds[2], image.width),
-    Math.min(bounds[3], image.height),
-  ];
-  grid.forEachTileCoord(extentOf(inside), grid.getMaxZoom(), (tile) => wanted.push(tile));
-  for (const [z = 0, x = 0, y = 0] of wanted.slice(0, 7)) load(image, z, x, y);
-  Object.assign(new window.Image(), { src: image.thumbnail_url });
+export const overviewUrl = ({ tile_url }: Picture) => tile_url.replace("{z}/{x}/{y}", "0/0/0");
+
+export const loadOverview = (picture: Picture) => load(picture, overviewUrl(picture)).done;
+
+/** Loads what a canvas of this size needs to show these bounds, or the whole image. */
+export function prefetch(picture: Picture, bounds?: Bounds, size = [innerWidth, innerHeight]): void {
+  const [left, top, right, bottom] = bounds ?? [0, 0, picture.width, picture.height];
+  const [width = 1, height = 1] = size;
+  const scale = Math.min(width / (right - left), height / (bottom - top));
+  const [x, y, across, down] = [(left + right) / 2, (top + bottom) / 2, width / scale, height / scale];
+  const seen: Bounds = [x - across / 2, y - down / 2, x + across / 2, y + down / 2];
+  for (const { url } of tilesOf(picture, levelFor(picture, scale * devicePixelRatio), seen))
+    load(picture, url);
 }

@@ -1,23 +1,38 @@
-import { Button, type ButtonProps, Kbd } from "@mantine/core";
-import type { Bench } from "../useBench";
-import { type Command, type CommandName, commands } from "./commands";
+import type { Icon } from "@tabler/icons-react";
+import { use } from "react";
+import { ActionsContext, execute } from "./CommandScope";
+import { type CommandName, commands } from "./commands";
 import { keyLabel } from "./keys";
-import { execute } from "./useKeys";
 
-type Props = ButtonProps & { bench: Bench; name: CommandName; label?: string };
+type Props = {
+  name: CommandName;
+  isMain?: boolean;
+  /** In place of the label and key, which then show on hover and on focus. */
+  icon?: Icon;
+  /** Which of the command's keys to show, where the first would type a letter. */
+  shownKey?: string;
+};
 
-export function CommandButton({ bench, name, label, ...props }: Props) {
-  const command: Command = commands[name];
+/** Nothing, where the view or the user's role has no such command. It is plain HTML: a key press draws dozens. */
+export function CommandButton({ name, isMain, icon: Picture, shownKey }: Props) {
+  const action = use(ActionsContext)[name];
+  if (!action) return null;
+  const [label, key = ""] = [action.label ?? commands[name].label, shownKey ?? commands[name].keys[0]];
   return (
-    <Button
-      variant="default"
-      size="xs"
-      px={8}
-      rightSection={<Kbd size="xs">{keyLabel(command.keys[0] ?? "")}</Kbd>}
-      onClick={() => execute(command, bench)}
-      {...props}
+    <button
+      type="button"
+      className={Picture ? "command tool" : "command"}
+      data-main={isMain}
+      aria-pressed={action.isOn}
+      onClick={() => execute(action, key)}
+      // A click leaves the focus where it was, and a held Enter presses only once.
+      onMouseDown={(event) => event.preventDefault()}
+      onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
     >
-      {label ?? command.label}
-    </Button>
+      {Picture && <Picture size={18} stroke={1.6} aria-hidden />}
+      <span>
+        {label} <kbd>{keyLabel(key)}</kbd>
+      </span>
+    </button>
   );
 }

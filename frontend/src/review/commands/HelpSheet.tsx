@@ -1,34 +1,29 @@
-import { Group, Kbd, Modal, SimpleGrid, Stack, Text, Title } from "@mantine/core";
-import { type Command, commands } from "./commands";
+import { Modal, Text } from "@mantine/core";
+import type { Command } from "./commands";
 import { keyLabel } from "./keys";
 
-export function HelpSheet({ onClose }: { onClose: () => void }) {
-  const groups = Object.groupBy(Object.values<Command>(commands), (command) => command.group);
+export function HelpSheet({ commands, onClose }: { commands: readonly Command[]; onClose: () => void }) {
   return (
-    <Modal opened onClose={onClose} title="Keys" size={1080}>
-      <SimpleGrid cols={3} spacing="xl">
-        {Object.entries(groups).map(([group, members]) => (
-          <Stack key={group} gap={6}>
-            <Title order={3} size="h5">
-              {group}
-            </Title>
+    <Modal opened onClose={onClose} title="Keys" size={1200} yOffset="3vh">
+      <div className="help" data-autofocus tabIndex={-1}>
+        {[...Map.groupBy(commands, ({ group }) => group)].map(([group, members]) => (
+          <section key={group}>
+            <h3>{group}</h3>
             {members.map(({ label, keys, keysLabel }) => (
-              <Group key={label} justify="space-between" wrap="nowrap">
-                <Text size="sm">{label}</Text>
-                <Group gap={4} wrap="nowrap" flex="none">
-                  {(keysLabel ? [keysLabel] : keys.slice(0, 2).map(keyLabel)).map((key) => (
-                    <Kbd key={key}>{key}</Kbd>
-                  ))}
-                </Group>
-              </Group>
+              <p key={label}>
+                <span className="grow">{label}</span>
+                {(keysLabel ? [keysLabel] : keys.slice(0, 2).map(keyLabel)).map((key) => (
+                  <kbd key={key}>{key}</kbd>
+                ))}
+              </p>
             ))}
-          </Stack>
+          </section>
         ))}
-      </SimpleGrid>
-      <Text size="sm" c="dimmed" mt="lg">
+      </div>
+      <Text size="sm" c="dimmed" mt="sm">
         Accepting a pair accepts its sentence and its boxes. Rejecting it rejects only the sentence; “No such
-        object” rejects the box. With the mouse: drag to pan, scroll to zoom, click to select, Shift-click to
-        select more, and drag a selected box or its grips to correct it.
+        object” rejects the box. On the image: drag to pan (with the middle button while drawing), scroll to
+        zoom, click to select, Shift-click or Shift-drag to select more, and drag a selected box or its grips.
       </Text>
     </Modal>
   );

@@ -15,6 +15,10 @@ const NEW_REGION = {
   merged_into: null,
   score: null,
   outline: null,
+  attributes: {},
+  suggested_attributes: {},
+  needs_sentence: false,
+  is_indescribable: false,
 };
 const NEW_EXPRESSION = {
   ...MINE,
@@ -25,6 +29,7 @@ const NEW_EXPRESSION = {
   prompt_version: null,
   landmark_ids: [],
   flag: null,
+  window: null,
 };
 
 /** The sheet as it will be once the server has these changes. Applying them twice does no harm. */
@@ -49,7 +54,7 @@ export function apply(sheet: Sheet, changes: Changes): Sheet {
       );
     }
   }
-  return { image, regions: [...regions.values()], expressions: [...expressions.values()] };
+  return { ...sheet, image, regions: [...regions.values()], expressions: [...expressions.values()] };
 }
 
 function write<Row extends Region | Expression>(
@@ -61,18 +66,6 @@ function write<Row extends Region | Expression>(
   const row = rows.get(id) ?? (before ? undefined : ({ ...blank, id } as Row));
   if (!after) rows.delete(id);
   else if (row) rows.set(id, { ...row, ...after, ...derived });
-}
-
-/** The same wishes, starting from what is there now: a referee's answer to a conflict. */
-export function rebase(changes: Changes, now: Sheet): Change[] {
-  const rows = [...now.regions, ...now.expressions];
-  return changes.flatMap((change) => {
-    const row = change.kind === "image" ? now.image : rows.find(({ id }) => id === change.id);
-    if (!row) return [change];
-    const fields = Object.keys(change.after ?? change.before ?? {});
-    const before = Object.fromEntries(Object.entries(row).filter(([field]) => fields.includes(field)));
-    return [{ ...change, before } as Change];
-  });
 }
 
 /** For field values, all of which are small and plain. */

@@ -1,8 +1,8 @@
 /** Changes in plain words, for the history and for conflicts. */
 
 import type { Box, Category, Change } from "../../api/types";
-import { counted } from "../../words";
-import { isSame } from "./changes";
+import { counted, figure } from "../../words";
+import { type Changes, isSame } from "./changes";
 
 export function describeValue(field: string, value: unknown, categories: readonly Category[]): string {
   switch (field) {
@@ -30,12 +30,18 @@ export function describeValue(field: string, value: unknown, categories: readonl
       return value ? "a new outline" : "no outline";
     case "is_ignore":
       return value ? "ignored" : "not ignored";
+    case "attributes":
+      return Object.values(value as object).join(", ") || "no attributes";
+    case "is_indescribable":
+      return value ? "cannot be described" : "can be described";
+    case "redactions":
+      return `${counted((value as unknown[]).length, "area")} to blur`;
     default:
       return String(value);
   }
 }
 
-export function describeChange(change: Change, categories: readonly Category[]): string {
+function describeChange(change: Change, categories: readonly Category[]): string {
   const subject = { region: "Box", expression: "Sentence", image: "Image" }[change.kind];
   const before = new Map(Object.entries(change.before ?? {}));
   const text = change.kind === "expression" && (change.after ?? change.before)?.text;
@@ -45,4 +51,11 @@ export function describeChange(change: Change, categories: readonly Category[]):
   if (text && change.before && change.after && text !== before.get("text")) values.unshift("reworded");
   const what = !change.after ? "removed" : !change.before ? "added" : values.join(", ");
   return what && `${subject}${text ? ` “${text}”` : ""}: ${what}`;
+}
+
+/** A line for each kind of change, with the number of times that it was made. */
+export function describeChanges(changes: Changes, categories: readonly Category[]): string[] {
+  return [...Map.groupBy(changes, (change) => describeChange(change, categories))]
+    .filter(([line]) => line)
+    .map(([line, { length }]) => (length > 1 ? `${line} (${figure(length)} times)` : line));
 }

@@ -34,15 +34,20 @@ export const stands = (row: Region | Expression) => row.status !== "rejected";
 export const isOpen = ({ status, flag }: Expression) =>
   status === "proposed" || (status === "accepted" && flag !== null && !flag.is_provisional);
 
-export const targetsOf = (sheet: Sheet, expression: Expression) =>
-  sheet.regions.filter((region) => expression.target_ids.includes(region.id));
+export function regionsOf(sheet: Sheet, ids: readonly string[]): Region[] {
+  const wanted = new Set(ids);
+  return sheet.regions.filter(({ id }) => wanted.has(id));
+}
 
-export const acceptRegions = (regions: readonly Region[]) =>
+export const targetsOf = (sheet: Sheet, expression: Expression) => regionsOf(sheet, expression.target_ids);
+
+/** With a category, they are accepted as that. */
+export const acceptRegions = (regions: readonly Region[], categoryId?: number) =>
   regions.flatMap((region) =>
     change(
       region,
-      { status: "accepted", merged_into: null },
-      { box: region.box, category_id: region.category_id },
+      { status: "accepted", merged_into: null, category_id: categoryId ?? region.category_id },
+      { box: region.box },
     ),
   );
 
@@ -67,9 +72,9 @@ export const rejectSentence = (expression: Expression) =>
   change(expression, { status: "rejected" }, { text: expression.text, target_ids: expression.target_ids });
 
 /** "No such object". Drafts about it go too; accepted sentences stay, and the server flags them. */
-export function rejectRegions(sheet: Sheet, regions: readonly Region[]): Change[] {
+export function rejectRegions(regions: readonly Region[], expressions: readonly Expression[] = []): Change[] {
   const ids = new Set(regions.map((region) => region.id));
-  const drafts = sheet.expressions.filter(
+  const drafts = expressions.filter(
     ({ status, target_ids }) => status === "proposed" && target_ids.some((id) => ids.has(id)),
   );
   return [
@@ -78,10 +83,18 @@ export function rejectRegions(sheet: Sheet, regions: readonly Region[]): Change[
   ];
 }
 
-export const moveBox = (region: Region, box: Box) => change(region, { box });
+export const changeRegions = (regions: readonly Region[], after: RegionFields) =>
+  regions.flatMap((region) => change(region, after));
 
-export const relabel = (regions: readonly Region[], category_id: number) =>
-  regions.flatMap((region) => change(region, { category_id }));
+/** Gives each region these attributes too, or with `undefined` takes one away. */
+export const setAttributes = (
+  regions: readonly Region[],
+  values: (region: Region) => Record<string, string | undefined>,
+) =>
+  regions.flatMap((region) => {
+    const entries = Object.entries({ ...region.attributes, ...values(region) }).filter(([, value]) => value);
+    return change(region, { attributes: Object.fromEntries(entries) as Region["attributes"] });
+  });
 
 export const retarget = (expression: Expression, regions: readonly Region[]) =>
   change(expression, { target_ids: regions.map((region) => region.id) });
@@ -91,15 +104,28 @@ type Traced = Pick<Region, "box" | "outline">;
 export const reshape = (region: Region, { box, outline }: Traced) =>
   change(region, { box, outline } as RegionFields);
 
-export function draw(box: Box, category_id: number, outline?: Region["outline"]): Change & { id: string } {
-  const after = { box, category_id, status: "accepted", ...(outline && { outline }) } as RegionFields;
+export function draw(
+  box: Box,
+  category_id: number,
+  more: Partial<Pick<Region, "outline" | "is_ignore">> = {},
+): Change & { id: string } {
+  const after = { box, category_id, status: "accepted", ...more } as RegionFields;
   return { kind: "region", id: uuid(), before: null, after };
 }
 
-export function addSentence(regions: readonly Region[], text: string): Change[] {
-  const after = { text, target_ids: regions.map((region) => region.id), status: "accepted" } as const;
-  return [{ kind: "expression", id: uuid(), before: null, after }, ...acceptRegions(regions)];
+export function newSentence(text: string, target_ids: string[], window?: Expression["window"]): Change {
+  const after = { text, target_ids, status: "accepted", ...(window && { window }) } as const;
+  return { kind: "expression", id: uuid(), before: null, after };
 }
+
+export const addSentence = (regions: readonly Region[], text: string, window?: Expression["window"]) => [
+  newSentence(
+    text,
+    regions.map(({ id }) => id),
+    window,
+  ),
+  ...acceptRegions(regions),
+];
 
 /** The region that most likely shows the same object as this one. */
 export function duplicateOf(sheet: Sheet, region: Region): Region | undefined {
@@ -115,10 +141,9 @@ export function merge(sheet: Sheet, regions: readonly Region[]): { keeper?: Regi
   const keeper = regions.find((region) => region.status === "accepted") ?? regions[0];
   if (!keeper) return { changes: [] };
   const others = regions.filter((region) => region !== keeper);
+  const otherIds = new Set(others.map(({ id }) => id));
   const repointed = sheet.expressions.filter(stands).flatMap((expression) => {
-    const target_ids = expression.target_ids.map((id) =>
-      others.some((other) => other.id === id) ? keeper.id : id,
-    );
+    const target_ids = expression.target_ids.map((id) => (otherIds.has(id) ? keeper.id : id));
     // Where two of its targets become one, it keeps both and is flagged: "the two cars" is now false.
     return new Set(target_ids).size === target_ids.length ? change(expression, { target_ids }) : [];
   });

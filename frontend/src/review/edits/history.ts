@@ -1,45 +1,67 @@
 /** Undo and redo. Each is saved like any other edit, and conflicts like one. */
 
+import { v7 as uuid } from "uuid";
 import { create } from "zustand";
 import { type Changes, invert } from "./changes";
-import { send } from "./outbox";
+import { onAmend, send } from "./outbox";
+import type { Edit } from "./store";
 
-/** `expressionId` is the sentence that was in view, so that undoing can bring it back. */
-export type Step = { projectId: number; imageId: number; changes: Changes; expressionId?: string };
+/** One gesture. In the Grid view it reaches many images, with an edit for each. */
+export type Step = {
+  projectId: number;
+  edits: readonly Edit[];
+  /** The sentence, or the box that waited for one, that was in view: undoing brings it back. */
+  expressionId?: string;
+  regionId?: string;
+  isVerdict?: boolean;
+  /** The crops that were in view, in the Grid view. */
+  screenful?: { firstId?: string; count: number };
+};
 
-const DEPTH = 500;
+const DEPTH = 200;
 
 export const useHistory = create<{ done: Step[]; undone: Step[] }>(() => ({ done: [], undone: [] }));
 
-export function perform(step: Step): void {
-  if (!step.changes.length) return;
-  send(step.imageId, step.changes);
-  useHistory.setState(({ done }) => ({ done: [...done.slice(-DEPTH), step], undone: [] }));
+function sendAll(edits: readonly Omit<Edit, "id">[], transform = (changes: Changes) => changes): Edit[] {
+  return edits.map(({ imageId, changes }) => {
+    const edit = { id: uuid(), imageId, changes: transform(changes) };
+    send(edit);
+    return edit;
+  });
 }
 
-export function undo(projectId: number): Step | undefined {
-  const { done, undone } = useHistory.getState();
-  const step = done.findLast((step) => step.projectId === projectId);
+export function perform(gesture: Omit<Step, "edits"> & { edits: readonly Omit<Edit, "id">[] }): void {
+  const edits = sendAll(gesture.edits.filter(({ changes }) => changes.length));
+  if (edits.length)
+    useHistory.setState(({ done }) => ({ done: [...done.slice(-DEPTH), { ...gesture, edits }], undone: [] }));
+}
+
+/** Sends the inverse of the project's latest step on one stack, and puts that on the other. */
+function turnBack(projectId: number, from: "done" | "undone", to: "done" | "undone"): Step | undefined {
+  const stacks = useHistory.getState();
+  const step = stacks[from].findLast((step) => step.projectId === projectId);
   if (!step) return undefined;
-  send(step.imageId, invert(step.changes));
-  useHistory.setState({ done: done.filter((other) => other !== step), undone: [...undone, step] });
-  return step;
+  const inverse = { ...step, edits: sendAll(step.edits, invert) };
+  useHistory.setState({
+    [from]: stacks[from].filter((other) => other !== step),
+    [to]: [...stacks[to], inverse],
+  });
+  return inverse;
 }
 
-export function redo(projectId: number): Step | undefined {
-  const { done, undone } = useHistory.getState();
-  const step = undone.findLast((step) => step.projectId === projectId);
-  if (!step) return undefined;
-  send(step.imageId, step.changes);
-  useHistory.setState({ done: [...done, step], undone: undone.filter((other) => other !== step) });
-  return step;
-}
+export const undo = (projectId: number) => turnBack(projectId, "done", "undone");
+export const redo = (projectId: number) => turnBack(projectId, "undone", "done");
 
-/** After a conflict, the step that was refused is gone, or has other changes. */
-export function amend(changes: Changes, replacement?: Changes): void {
-  useHistory.setState(({ done }) => ({
-    done: done.flatMap((step) =>
-      step.changes !== changes ? [step] : replacement ? [{ ...step, changes: replacement }] : [],
-    ),
-  }));
-}
+// After a conflict, only what was really saved can be turned back.
+onAmend((amended) => {
+  const updated = (steps: Step[]) =>
+    steps
+      .map((step) => ({
+        ...step,
+        edits: step.edits
+          .map((edit) => (edit.id === amended.id ? amended : edit))
+          .filter(({ changes }) => changes.length),
+      }))
+      .filter(({ edits }) => edits.length);
+  useHistory.setState(({ done, undone }) => ({ done: updated(done), undone: updated(undone) }));
+});

@@ -1,0 +1,86 @@
+import { useWindowEvent } from "@mantine/hooks";
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef } from "react";
+import { ImageCanvas, type Mode } from "../canvas/ImageCanvas";
+import { backdropOf, highlightsOf } from "./shapes";
+import { TonePanel, useTone } from "./tone";
+import type { Bench, Tool } from "./useBench";
+
+const MODES: Record<Tool, Mode> = {
+  select: "select",
+  lasso: "lasso",
+  point: "point",
+  draw: "draw",
+  ignore: "draw",
+  redact: "draw",
+};
+
+function hintOf({ tool, canTurn, drawnCategory, areBoxesHidden, assist }: Bench) {
+  const how = canTurn
+    ? "click both ends of a side, then the far side; or drag"
+    : "drag, or click two corners";
+  const hints = {
+    select: areBoxesHidden && "Boxes are hidden: H shows them",
+    lasso: "Drag around the boxes to select",
+    point: "Click an object, or drag a rough box. Shift-click adds to it, right-click cuts away",
+    draw: `New ${drawnCategory?.name}: ${how}`,
+    ignore: `Area to leave out of training and scoring: ${how}`,
+    redact: `Area to blur in exports: ${how}`,
+  };
+  return assist.isWaiting ? "Looking…" : hints[tool];
+}
+
+/** Keeps an `ImageCanvas` in step with the bench. `children` lie over it. */
+export function CanvasPane({ bench, children }: { bench: Bench; children?: ReactNode }) {
+  const { canvas, setCanvas, sheet, project, view, shown, tool, canTurn, areBoxesHidden, isReadOnly } = bench;
+  const element = useRef<HTMLDivElement>(null);
+  const pick = useEffectEvent<Bench["pick"]>((id, options) => bench.isTyping || bench.pick(id, options));
+  const lasso = useEffectEvent<Bench["pickMore"]>((ids) => bench.isTyping || bench.pickMore(ids));
+  const draw = useEffectEvent(tool === "point" ? bench.assist.rough : bench.addBox);
+  const point = useEffectEvent(bench.assist.point);
+  const rest = useEffectEvent(bench.assist.rest);
+  const reshape = useEffectEvent(bench.reshape);
+
+  useLayoutEffect(() => {
+    const writing = isReadOnly ? {} : { draw, reshape, point, rest };
+    const made = new ImageCanvas(element.current as HTMLElement, { pick, lasso, ...writing });
+    setCanvas(made);
+    return () => made.destroy();
+  }, [setCanvas, isReadOnly]);
+
+  const { redactions } = sheet.image;
+  const backdrop = useMemo(
+    () =>
+      areBoxesHidden
+        ? []
+        : backdropOf(shown, redactions, project.categories, view === "image" ? "normal" : "faint"),
+    [shown, redactions, project.categories, view, areBoxesHidden],
+  );
+  const tone = useTone();
+  useLayoutEffect(() => canvas?.show(sheet.image), [canvas, sheet.image]);
+  useLayoutEffect(() => canvas?.setBackdrop(backdrop), [canvas, backdrop]);
+  useLayoutEffect(() => canvas?.setShapes(areBoxesHidden ? [] : highlightsOf(bench), { canTurn }));
+  useLayoutEffect(() => canvas?.setMode(MODES[tool]), [canvas, tool]);
+  useLayoutEffect(() => canvas?.setTone(tone), [canvas, tone]);
+  const suggested = bench.offer.current?.found?.box;
+  useEffect(() => suggested && canvas?.reveal(suggested), [canvas, suggested]);
+  // A held arrow key moves a box on screen, and letting go makes that one edit.
+  useWindowEvent("keyup", () => canvas?.isDragging || canvas?.commit());
+  useWindowEvent("blur", () => canvas?.commit());
+
+  const hint = hintOf(bench);
+  return (
+    <div className="canvas">
+      <div
+        className="map"
+        ref={element}
+        role="img"
+        aria-label={sheet.image.name}
+        // Else a slider or a list that was used last would keep the arrow keys.
+        onPointerDown={() => bench.isTyping || (document.activeElement as HTMLElement | null)?.blur()}
+      />
+      {hint && <p className="hint">{hint}</p>}
+      {children}
+      {bench.dialog === "tone" && <TonePanel onClose={() => bench.open(undefined)} />}
+    </div>
+  );
+}
