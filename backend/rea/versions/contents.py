@@ -16,7 +16,7 @@ def count(manifest: Manifest) -> Contents:
     categories = manifest.categories
     ids = {category.name: key for key, category in categories.items()}
     targets = {category.name for category in categories.values() if not category.is_landmark}
-    total, images, pairs, complete = Counter[str](), Counter[Split](), Counter[Split](), 0
+    total, images, pairs, complete, turned = Counter[str](), Counter[Split](), Counter[Split](), 0, 0
     flights, objects = defaultdict[Split, set[str | None]](set), defaultdict[Split, Counter[str]](Counter)
     pairs_by, regions_by, looks = Counter[Authorship](), Counter[Authorship](), list[tuple[str, Split]]()
     for entry in manifest:
@@ -29,6 +29,7 @@ def count(manifest: Manifest) -> Contents:
         images[split] += 1
         pairs[split] += len(record.expressions)
         complete += is_complete
+        turned += sum(region.box.angle != 0 for region in regions)
         flights[split].add(record.flight)
         objects[split].update(region.category for region in regions)
         pairs_by.update(one.authorship for one in record.expressions if one.authorship)
@@ -46,6 +47,7 @@ def count(manifest: Manifest) -> Contents:
             for split in Split
         },
         complete_images=complete,
+        turned_boxes=turned,
         leaks=len(leaking([look for look, _ in looks], [split for _, split in looks])),
         pairs_by_authorship=pairs_by,
         regions_by_authorship=regions_by,

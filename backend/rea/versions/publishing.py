@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from rea.datasets import downloads, exporting
+from rea.datasets import downloads, exporting, outlook
 from rea.datasets.choices import ExportOptions, Summary
 from rea.db.database import Database
 from rea.db.trash import including_deleted
@@ -26,6 +26,16 @@ from rea.versions.tables import Version
 def require_frozen(options: ExportOptions) -> None:
     if options.include_proposed:
         raise Invalid("A version holds only accepted work. Export the project to get its drafts.")
+
+
+def warnings(version: Version, options: ExportOptions) -> list[str]:
+    """What the format will drop."""
+    contents, names = version.contents, [bar.label for bar in version.contents.charts.category]
+    return list(
+        outlook.warnings(
+            options, names, is_oriented=contents.turned_boxes > 0, has_sentences=contents.charts.pairs > 0
+        )
+    )
 
 
 def export(

@@ -1,4 +1,6 @@
-from fastapi import APIRouter, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -96,6 +98,15 @@ def read_card(project_id: Id, version_id: Id, db: Db) -> Response:
     """Its data card, in Markdown."""
     with db.read() as session:
         return PlainTextResponse(card(service.find(session, project_id, version_id)))
+
+
+@router.get("/versions/{version_id}/export/warnings")
+def list_export_warnings(
+    project_id: Id, version_id: Id, options: Annotated[ExportOptions, Query()], db: Db
+) -> list[str]:
+    """What this format will drop."""
+    with db.read() as session:
+        return publishing.warnings(service.find(session, project_id, version_id), options)
 
 
 @router.post("/versions/{version_id}/exports", status_code=202)

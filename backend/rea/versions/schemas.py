@@ -91,6 +91,7 @@ class Contents(Output):
 
     splits: dict[Split, SplitCounts]
     complete_images: int
+    turned_boxes: int
     leaks: int = Field(description="Images that have a near-identical one in another split.")
     pairs_by_authorship: dict[Authorship, int]
     regions_by_authorship: dict[Authorship, int]

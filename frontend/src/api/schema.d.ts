@@ -1062,6 +1062,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/versions/{version_id}/export/warnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Export Warnings
+         * @description What this format will drop.
+         */
+        get: operations["list_export_warnings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/versions/{version_id}/exports": {
         parameters: {
             query?: never;
@@ -2430,6 +2450,8 @@ export interface components {
             };
             /** Complete Images */
             complete_images: number;
+            /** Turned Boxes */
+            turned_boxes: number;
             /**
              * Leaks
              * @description Images that have a near-identical one in another split.
@@ -9849,6 +9871,91 @@ export interface operations {
                 };
                 content: {
                     "text/plain": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_export_warnings: {
+        parameters: {
+            query?: {
+                format?: components["schemas"]["Format"];
+                /** @description The model that a `qwen` export is for. */
+                family?: components["schemas"]["Family"] | null;
+                include_proposed?: boolean;
+                complete_only?: boolean;
+                with_images?: boolean;
+                /** @description Images as they came, with their position and camera tags. */
+                originals?: boolean;
+                /** @description Only these. None means all. */
+                splits?: components["schemas"]["Split"][];
+                /** @description Likewise. A sentence brings its targets. */
+                origins?: components["schemas"]["Authorship"][];
+                /** @description A tile's side, in pixels. */
+                tile?: number | null;
+                /** @description Of tiles, as a share. */
+                overlap?: number;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+                version_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
                 };
             };
         };
