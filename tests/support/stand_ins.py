@@ -131,6 +131,7 @@ def small_sam2():
 
 class StockModels:
     prompter = None
+    tell = staticmethod(lambda _message: None)
 
     def __init__(self, _settings=None):
         self.names = ("stand-in", "stand-in", "stand-in")
@@ -141,9 +142,9 @@ class StockModels:
     def sam(self):
         return Sam(Sam2(small_sam2()), best_device())
 
-    def new_backbone(self):
+    def new_backbone(self, blocks=(3, 4, 4)):
         torch.manual_seed(0)
-        backbone = Backbone(width=8)
+        backbone = Backbone(width=8, blocks=blocks)
         for layer in backbone.modules():
             if isinstance(layer, torch.nn.Conv2d):
                 torch.nn.init.kaiming_normal_(layer.weight)
