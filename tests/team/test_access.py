@@ -43,11 +43,13 @@ def routes(connect):
 
 
 @pytest.fixture
-def ids(installation, ana, ben, project, base, add):
+def ids(installation, ana, ben, project, base, add, work):
     """One of everything that a path can name, all in Ana's project."""
     [image] = add(1, status="accepted")
     ana.put(f"{base}/sampling", {"share": 1})
     ana.post(f"{base}/invitations", {})
+    ana.post(f"{base}/versions", {"name": "One"})
+    work("freeze")
     with installation.db.write() as session:
         session.add(trained := Round(project_id=project["id"], number=1, model=ModelKind.GENERATOR, minutes=1, work=""))
     return {
@@ -57,6 +59,7 @@ def ids(installation, ana, ben, project, base, add):
         "region_id": ana.sheet(image).regions[0]["id"],
         "flight_id": ana.get(f"{base}/conditions")[0]["id"],
         "job_id": ana.get(f"{base}/jobs")[0]["id"],
+        "version_id": ana.get(f"{base}/versions")[0]["id"],
         "round_id": trained.id,
         "user_id": ben.get("/me")["id"],
         "invitation_id": ana.get(f"{base}/invitations")[0]["id"],
@@ -119,6 +122,8 @@ def test_every_route_lets_in_just_those_whom_it_should(
 
 def test_no_id_of_another_project_works_under_ones_own(routes, ids, ana, eve, base):
     mixed = ids | {"project_id": eve.own["id"], "image_id": eve.image["id"]}
+    upload = f"/api/projects/{eve.own['id']}/uploads/{ids['upload_id']}/files"
+    eve.client.put(upload, params={"path": "predictions.json"}, content=b"[]").raise_for_status()
     bodies = {
         "PATCH P/categories/{category_id}": {"name": "mine"},
         "POST P/categories/{category_id}/merge": {"into": eve.own["categories"][0]["id"]},
@@ -126,6 +131,8 @@ def test_no_id_of_another_project_works_under_ones_own(routes, ids, ana, eve, ba
         "PUT P/second-looks/{look_id}": {"clicks": [], "finding": "true"},
         "PUT P/disagreements/{look_id}": {"ruling": "wrong"},
         "PUT P/flights/{flight_id}/split": {"split": "test"},
+        "POST P/versions/{version_id}/exports": {},
+        "POST P/versions/{version_id}/evaluations": {"upload_id": str(ids["upload_id"]), "model": "mine"},
         "PATCH P/conditions/{flight_id}": {"light": "night"},
     }
     made_up = {"edit_id", "upload_id", "level"}  # By the caller: they name nothing of anyone's.
@@ -155,13 +162,13 @@ def test_no_id_of_another_project_works_in_a_body_or_a_filter(ids, ana, eve, bas
         post(f"{own}/categories/{category_id}/merge", into=ids["category_id"]),
         post(f"{own}/purge", image_ids=[theirs["id"]]),
         post(f"{own}/trash", image_ids=[theirs["id"]]),
+        eve.client.get(f"/api{own}/grid", params={"category_id": ids["category_id"], "status": "accepted"}),
         eve.client.put(f"/api{own}/model", json={"round_id": ids["round_id"]}),
     ]
     assert [reply.text for reply in replies if reply.status_code not in {404, 409, 422}] == []
     assert [reply.text for reply in replies if pair["text"] in reply.text] == []
     for kind, search in (("images", "flight"), ("pairs", "category"), ("regions", "category")):
         assert eve.get(f"{own}/search/{kind}", **{search: ids[f"{search}_id"]})["items"] == []
-    assert eve.get(f"{own}/grid", category_id=ids["category_id"], status="accepted")["items"] == []
     assert eve.post(f"{own}/writing", {"keep": [theirs["id"]]})["image_ids"] == []
     assert [project["name"] for project in eve.get("/projects")] == ["Eve's"]
     assert vars(ana.sheet(theirs)) == vars(before)

@@ -33,7 +33,7 @@ _FOR_EVERY_USER = frozenset(
     }
 )
 _ROLES = frozendict(
-    dict.fromkeys(["leave_project", "start_export", "export_version", "evaluate_version"], Role.VIEWER)
+    dict.fromkeys(["leave_project", "start_export", "export_version"], Role.VIEWER)
     | dict.fromkeys(
         [
             *("save_edit", "offer_wordings", "segment", "find_similar", "locate", "correct_conditions"),
