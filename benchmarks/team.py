@@ -9,13 +9,13 @@ import shutil
 import sys
 from datetime import timedelta
 from itertools import batched
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from statistics import median
 from typing import Any
 from uuid import UUID, uuid7
 
 import httpx2
-from playwright.sync_api import Response, sync_playwright
+from playwright.sync_api import sync_playwright
 from sqlalchemy import insert
 
 from benchmarks.server import report, serving, sign_in
@@ -94,7 +94,7 @@ def _pair(chance: random.Random, project_id: int, image_id: int, category_id: in
 def open_in_browser(client: httpx2.Client, project_id: int) -> None:
     """Each time with an empty cache, until the thumbnails on the first screen are drawn."""
     address = client.base_url.join(f"/projects/{project_id}")
-    times, scripts = [], dict[str, Response]()
+    times = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(7):
@@ -103,11 +103,11 @@ def open_in_browser(client: httpx2.Client, project_id: int) -> None:
                 extra_http_headers={"Authorization": client.headers["Authorization"]},
                 bypass_csp=True,
             )
-            page.on("response", lambda response: scripts.update({response.url: response}))
             page.goto(str(address), wait_until="commit")
             times.append(page.wait_for_function(_FIRST_SCREEN).json_value())
-            size = sum(len(gzip.compress(r.body())) for url, r in scripts.items() if Path(url).suffix == ".js")
+            loaded = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
             page.close()
+    size = sum(len(gzip.compress(client.get(url).content)) for url in loaded if url.endswith(".js"))
     print(f"Opening the project: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
     print(f"Script, gzipped: {size / 1000:.0f} kB")
 

@@ -14,7 +14,8 @@ from fastapi.testclient import TestClient
 from rea.api.access import authorize
 from rea.api.app import create_app
 from rea.datasets import sample
-from rea.training.tables import ModelKind, Round
+from rea.training.tables import Round
+from rea.training.variant import ModelKind, Variant
 from tests.support.referee import Referee, box, change, new
 from tests.team.conftest import labelled, one_stack
 
@@ -51,7 +52,16 @@ def ids(installation, ana, ben, project, base, add, work):
     ana.post(f"{base}/versions", {"name": "One"})
     work("freeze")
     with installation.db.write() as session:
-        session.add(trained := Round(project_id=project["id"], number=1, model=ModelKind.GENERATOR, minutes=1, work=""))
+        session.add(
+            trained := Round(
+                project_id=project["id"],
+                number=1,
+                model=ModelKind.GENERATOR,
+                variant=Variant(),
+                minutes=1,
+                work="",
+            )
+        )
     return {
         "project_id": project["id"],
         "image_id": image["id"],
@@ -103,7 +113,9 @@ def test_every_route_lets_in_just_those_whom_it_should(
             return "let in"
         if RANKS[rank] == "stranger":
             return "asked to sign in"
-        return "hidden" if RANKS[rank] == "non-member" and OF_A_PROJECT.intersection(route.keys) else "refused"
+        return (
+            "hidden" if RANKS[rank] == "non-member" and OF_A_PROJECT.intersection(route.keys) else "refused"
+        )
 
     wrong = {}
     with (
@@ -137,7 +149,9 @@ def test_no_id_of_another_project_works_under_ones_own(routes, ids, ana, eve, ba
     }
     made_up = {"edit_id", "upload_id", "level"}  # By the caller: they name nothing of anyone's.
     nested = [route for route in routes if len(route.keys) > 1 and made_up.isdisjoint(route.keys)]
-    statuses = {route.name: route.call(eve.client, mixed, bodies.get(route.name)).status_code for route in nested}
+    statuses = {
+        route.name: route.call(eve.client, mixed, bodies.get(route.name)).status_code for route in nested
+    }
     assert bodies.keys() < statuses.keys()
     assert statuses == dict.fromkeys(statuses, 404)
 

@@ -80,7 +80,6 @@ class Pixels(Output):
 
     width: int
     height: int
-    thumbnail_url: str
     tile_url: str
     tile_size: int = TILE_SIZE
 

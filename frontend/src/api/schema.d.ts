@@ -3629,8 +3629,6 @@ export interface components {
             width: number;
             /** Height */
             height: number;
-            /** Thumbnail Url */
-            thumbnail_url: string;
             /** Tile Url */
             tile_url: string;
             /**

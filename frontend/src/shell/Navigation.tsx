@@ -11,7 +11,7 @@ const SettingsDialog = lazy(async () => ({
   default: (await import("../projects/SettingsDialog")).SettingsDialog,
 }));
 
-type Path = Exclude<Extract<LinkProps["to"], `/projects/${string}`>, `${string}$imageId`>;
+type Path = Exclude<Extract<LinkProps["to"], `/projects/${string}`>, `${string}$${"image" | "version"}Id`>;
 type Place = { label: string; to: Path; least?: Role };
 
 /** In groups: the work, what has come of it, and its set-up. */
@@ -19,6 +19,8 @@ const PLACES: Place[][] = [
   [
     { label: "Images", to: "/projects/$projectId" },
     { label: "Review", to: "/projects/$projectId/pairs" },
+    { label: "Grid", to: "/projects/$projectId/grid" },
+    { label: "Writing", to: "/projects/$projectId/writing", least: "referee" },
     { label: "Second look", to: "/projects/$projectId/second-look", least: "referee" },
   ],
   [
@@ -27,7 +29,7 @@ const PLACES: Place[][] = [
     { label: "Quality", to: "/projects/$projectId/quality" },
   ],
   [
-    { label: "Training", to: "/projects/$projectId/training", least: "owner" },
+    { label: "Training", to: "/projects/$projectId/training" },
     { label: "Language model", to: "/projects/$projectId/language", least: "owner" },
     { label: "Team", to: "/projects/$projectId/team" },
   ],

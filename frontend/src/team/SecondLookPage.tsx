@@ -8,6 +8,7 @@ import { useEffect, useMemo, useRef, useState } from "react";
 import { api, isPassing, queryClient, unwrap } from "../api/client";
 import type { ImageCanvas } from "../review/canvas/ImageCanvas";
 import { prefetch } from "../review/canvas/tiles";
+import { isComposing } from "../review/commands/keys";
 import { Frame } from "../shell/Frame";
 import { Notice, Pending } from "../shell/states";
 import { counted } from "../words";
@@ -144,7 +145,7 @@ function Question({ projectId, pair, waiting }: { projectId: number; pair: Blind
             value={comment}
             onChange={(event) => write({ ...draft, comment: event.currentTarget.value })}
             onKeyDown={({ key, nativeEvent, currentTarget }) =>
-              !nativeEvent.isComposing && ["Enter", "Escape"].includes(key) && currentTarget.blur()
+              !isComposing(nativeEvent) && ["Enter", "Escape"].includes(key) && currentTarget.blur()
             }
           />
         </Group>

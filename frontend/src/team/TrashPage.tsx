@@ -64,7 +64,9 @@ function Trash({ projectId }: { projectId: number }) {
                   {counted(image.accepted_pairs, "pair")}, {counted(image.accepted_regions, "box")}
                 </Table.Td>
                 <Table.Td>{day(image.deleted_at)}</Table.Td>
-                <Table.Td>{image.is_frozen ? "Kept for a version or a round" : day(image.kept_until)}</Table.Td>
+                <Table.Td>
+                  {image.is_frozen ? "Kept for a version or a round" : day(image.kept_until)}
+                </Table.Td>
                 <Table.Td>
                   <Group gap="xs" justify="end" wrap="nowrap">
                     <Button size="compact-sm" variant="default" onClick={() => restore([image.id])}>

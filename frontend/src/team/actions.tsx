@@ -3,8 +3,7 @@
 import { Button, type ButtonProps, Kbd } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import type { ImageCanvas } from "../review/canvas/ImageCanvas";
-import { keyLabel } from "../review/commands/keys";
-import { pressed } from "../review/commands/useKeys";
+import { arrowOf, keyLabel, pressed } from "../review/commands/keys";
 
 export type Action = { key: string; run: () => void; label?: string; isOff?: boolean; repeats?: boolean };
 
@@ -33,16 +32,15 @@ export const ActionButton = ({ action, ...props }: ButtonProps & { action: Actio
 const STEP = 40; // Screen pixels.
 
 export const viewActions = (canvas: () => ImageCanvas | undefined, onPan?: () => void): Action[] => [
-  ...Object.entries({ left: [-1, 0], right: [1, 0], up: [0, -1], down: [0, 1] } as const).map(
-    ([key, [x, y]]) => ({
-      key,
-      repeats: true,
-      run() {
-        canvas()?.pan(STEP * x, STEP * y);
-        onPan?.();
-      },
-    }),
-  ),
+  ...["left", "right", "up", "down"].map((key) => ({
+    key,
+    repeats: true,
+    run() {
+      const [x, y] = arrowOf(key);
+      canvas()?.pan(STEP * x, STEP * y);
+      onPan?.();
+    },
+  })),
   ...Object.entries({ "+": 1, "=": 1, "-": -1 }).map(([key, levels]) => ({
     key,
     repeats: true,
