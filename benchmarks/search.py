@@ -17,8 +17,9 @@ from sqlalchemy import insert, text
 from benchmarks.server import report
 from rea.accounts import service as accounts
 from rea.accounts.tables import CredentialKind
-from rea.annotations.tables import Expression, PairEntry, Region, Source
+from rea.annotations.tables import Expression, PairEntry, Region, Source, Stem
 from rea.api.app import create_app
+from rea.db.database import upsert
 from rea.geometry.box import Box
 from rea.images.conditions import Conditions
 from rea.images.tables import Flight, Image
@@ -87,6 +88,16 @@ def fill(installation: Installation, pairs: int) -> Project:
         with installation.db.write() as session:
             for table, rows in zip((Region, Expression, PairEntry), zip(*some, strict=True), strict=True):
                 session.connection().execute(insert(table), rows)
+            stems = {
+                (word[: Stem.LETTERS], row["image_id"]) for _, row, _ in some for word in row["text"].split()
+            }
+            session.connection().execute(
+                upsert(session, Stem).on_conflict_do_nothing(),
+                [
+                    {"project_id": project.id, "letters": letters, "image_id": key}
+                    for letters, key in sorted(stems)
+                ],
+            )
     if not installation.db.is_sqlite:  # As autovacuum soon would.
         with installation.db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(text("VACUUM ANALYZE"))
@@ -104,7 +115,7 @@ def main() -> None:
         base, (first, second, *_) = f"/api/projects/{project.id}", project.categories
         for path in (
             *("search/pairs?text=red+car", "search/pairs?text=car", "search/pairs?text=dent"),
-            *("search/pairs?text=unicorn", "search/pairs?text=bus&light=night&status=proposed"),
+            *("search/pairs?text=red+blue", "search/pairs?text=bus&light=night&status=proposed"),
             *("search/pairs?flagged=true", "search/regions?max_size=16", "search/regions?described=true"),
             *(f"search/regions?category={first.id}", "search/images?light=night"),
             *(f"grid?category_id={first.id}", "grid/counts"),

@@ -528,6 +528,13 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("pair_entries", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_pair_entries_flagged",
+            ["project_id", "image_id", "id"],
+            unique=False,
+            sqlite_where=sa.text("is_flagged = 1"),
+            postgresql_where=sa.text("is_flagged"),
+        )
         batch_op.create_index(batch_op.f("ix_pair_entries_image_id"), ["image_id"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_pair_entries_project_id_judged_at"), ["project_id", "judged_at"], unique=False
@@ -628,6 +635,20 @@ def upgrade() -> None:
             ["project_id", "referee_id", "answered_at"],
             unique=False,
         )
+
+    op.create_table(
+        "stems",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("letters", sa.Text(), nullable=False),
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_stems_image_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "letters", "image_id", name=op.f("pk_stems")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("stems", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_stems_image_id"), ["image_id"], unique=False)
 
     op.create_table(
         "unplaced_sentences",

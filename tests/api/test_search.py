@@ -54,6 +54,7 @@ def test_pairs_are_found_by_every_filter(ana, ben, project, streets, truck, find
         ({}, ids(every)),
         ({"text": "RED"}, ids(pair for pair in every if "red" in pair["text"].split())),
         ({"text": "on the strass"}, ids([covered])),
+        ({"text": "covered 100 load o"}, ids([covered])),
         ({"text": "红色"}, ids([chinese])),
         ({"text": "%"}, set()),
         ({"text": "r_d"}, set()),
@@ -74,6 +75,7 @@ def test_pairs_are_found_by_every_filter(ana, ben, project, streets, truck, find
         assert ids(find("search/pairs", **query)) == expected, query
 
     path = f"/projects/{project['id']}/search/pairs"
+    assert {"total": 5, "total_is_capped": True}.items() <= ana.get(path, limit=1, count_to=5).items()
     assert ana.get(path, from_image=third["id"])["items"][0]["image_id"] == third["id"]
     ana.client.post(
         f"/api/projects/{project['id']}/trash", json={"image_ids": [first["id"]]}

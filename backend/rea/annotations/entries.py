@@ -3,10 +3,10 @@
 from collections import Counter
 from hashlib import sha256
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import MOST_RIVALS, Annotation, Expression, PairEntry, Presence, Region
+from rea.annotations.tables import MOST_RIVALS, Annotation, Expression, PairEntry, Presence, Region, Stem
 from rea.language.windows import window_at
 from rea.terms import Authorship, Origin, Status
 from rea.text import words_of
@@ -30,6 +30,19 @@ def derive(sheet: Sheet) -> None:
             session.add(entry)
     for entry in old.values():
         session.delete(entry)
+    _index_words(sheet)
+
+
+def _index_words(sheet: Sheet) -> None:
+    image, session = sheet.image, sheet.session
+    texts = (row.text for row in sheet.expressions.values() if row.presence == Presence.LIVE)
+    stems = {word[: Stem.LETTERS] for text in texts for word in words_of(text)}
+    known = set(session.scalars(select(Stem.letters).where(Stem.image_id == image.id)))
+    session.add_all(
+        Stem(project_id=image.project_id, letters=one, image_id=image.id) for one in stems - known
+    )
+    if gone := known - stems:
+        session.execute(delete(Stem).where(Stem.image_id == image.id, Stem.letters.in_(gone)))
 
 
 def _authorship(row: Annotation) -> Authorship:

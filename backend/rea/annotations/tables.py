@@ -2,10 +2,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import Self
+from typing import ClassVar, Self
 from uuid import UUID, uuid7
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from rea.annotations.schemas import Change, CheckedBy, Flag
@@ -261,6 +261,14 @@ class PairEntry(Base):
     __table_args__ = (
         Index(None, "project_id", "lot"),
         Index(None, "project_id", "judged_at"),
+        Index(
+            "ix_pair_entries_flagged",
+            "project_id",
+            "image_id",
+            "id",
+            sqlite_where=text("is_flagged = 1"),
+            postgresql_where=text("is_flagged"),
+        ),
         {"sqlite_with_rowid": False},
     )
 
@@ -284,6 +292,21 @@ class PairEntry(Base):
     y: Mapped[float | None]
     rivals: Mapped[int | None]
     text_key: Mapped[str]  # Its words, folded, with a space before and after each.
+
+
+class Stem(Base):
+    """How some word on an image begins. A search for a rare word reads only the images that have its stem."""
+
+    __tablename__ = "stems"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    LETTERS: ClassVar[int] = 3
+
+    project_id: Mapped[int] = mapped_column(primary_key=True)
+    letters: Mapped[str] = mapped_column(primary_key=True)
+    image_id: Mapped[int] = mapped_column(
+        ForeignKey("images.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
 
 
 class Offer(Base):

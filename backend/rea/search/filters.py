@@ -1,5 +1,6 @@
 """What a search can ask, and the same in SQL. A range holds its `min_` and leaves out its `max_`."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
@@ -9,7 +10,7 @@ from pydantic import AwareDatetime, Field, FiniteFloat
 from pydantic_core import to_json
 from sqlalchemy import ColumnElement, SQLColumnExpression, Text, false, or_, select, type_coerce
 
-from rea.annotations.tables import PairEntry, Presence, Region
+from rea.annotations.tables import PairEntry, Presence, Region, Stem
 from rea.images.conditions import Condition
 from rea.images.tables import Flight, Image
 from rea.terms import Authorship, Id, Input, Split, Status
@@ -110,10 +111,20 @@ class PairFilter(_OfAnnotations):
         yield from _across(PairEntry.y, self.min_y, self.max_y)
         yield from _between(PairEntry.words, self.min_words, self.max_words)
         yield from _between(PairEntry.targets, self.min_targets, self.max_targets)
-        if self.text:
-            yield _says(self.text, whole=False)
-        if self.word:
-            yield _says(self.word, whole=True)
+        yield from (
+            PairEntry.text_key.contains(one, autoescape=True) if one else false() for one in self._patterns
+        )
+
+    @property
+    def stems(self) -> set[str]:
+        """Those that any matching sentence must have."""
+        ended = rf" (\S{{{Stem.LETTERS}}}|\S+(?= ))"
+        return {stem for pattern in self._patterns for stem in re.findall(ended, pattern)}
+
+    @property
+    def _patterns(self) -> list[str]:
+        asked = (self.text, False), (self.word, True)
+        return [_pattern(text, whole=whole) for text, whole in asked if text]
 
 
 class RegionFilter(_OfAnnotations):
@@ -150,13 +161,14 @@ def _across(share: SQLColumnExpression[Any], least: float | None, past: float | 
     yield from _between(share, least or None, None if past == 1 else past)
 
 
-def _says(text: str, *, whole: bool) -> ColumnElement[bool]:
+def _pattern(text: str, *, whole: bool) -> str:
+    """As it stands in an entry's `text_key`. Empty where the text has no words."""
     words = " ".join(words_of(text))
     if not words:
-        return false()
+        return ""
     # "red" must not find "covered". But Chinese and Japanese have no spaces to show where a word begins.
     is_spaced = whole or unicodedata.east_asian_width(words[0]) != "W"
-    return PairEntry.text_key.contains(" " * is_spaced + words + " " * whole, autoescape=True)
+    return " " * is_spaced + words + " " * whole
 
 
 def _has(name: Condition, value: str) -> ColumnElement[bool]:

@@ -47,7 +47,11 @@ class CategoryCounts(Output):
 def page(session: Session, request: GridRequest, referee_id: UUID | None) -> Page[GridItem]:
     """Regions with no score come last. Given a referee, it leaves out what colleagues have."""
     which = [Region.category_id == request.category_id, Region.status == request.status, _IS_OBJECT]
-    total = Total() if request.cursor else count(session, select(Region.id).join(Image).where(*which))
+    total = (
+        Total()
+        if request.cursor
+        else count(session, select(Region.id).join(Image).where(*which), request.count_to)
+    )
     if referee_id:
         held = select(RegionLease.region_id).where(
             RegionLease.user_id != referee_id, RegionLease.expires_at > now()

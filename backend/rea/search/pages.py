@@ -12,12 +12,13 @@ from sqlalchemy.orm import Session
 from rea.errors import Invalid
 from rea.terms import Input, Output
 
-MOST_COUNTED = 10_000
-
 
 class Paging(Input):
     cursor: Annotated[str, Field(max_length=200)] | None = None
     limit: int = Field(default=50, ge=1, le=500)
+    count_to: int = Field(
+        default=1000, ge=0, le=10**9, description="Where `total` stops. Counting takes time."
+    )
 
     def position[Key](self, shape: TypeForm[Key]) -> Key | None:
         if self.cursor is None:
@@ -44,6 +45,6 @@ class Page[Item](Total):
     next: str | None = Field(description="The cursor of the next page.")
 
 
-def count(session: Session, query: Select[*tuple[Any, ...]]) -> Total:
-    found = session.scalars(select(func.count()).select_from(query.limit(MOST_COUNTED + 1).subquery())).one()
-    return Total(total=min(found, MOST_COUNTED), total_is_capped=found > MOST_COUNTED)
+def count(session: Session, query: Select[*tuple[Any, ...]], most: int) -> Total:
+    found = session.scalars(select(func.count()).select_from(query.limit(most + 1).subquery())).one()
+    return Total(total=min(found, most), total_is_capped=found > most)

@@ -1,6 +1,6 @@
 """Searches. Hits come image by image, which is the order in which a referee gets through them soonest."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -9,7 +9,7 @@ from sqlalchemy import Select, select, tuple_
 from sqlalchemy.orm import Session
 
 from rea.accounts.tables import User
-from rea.annotations.tables import Expression, PairEntry, Region
+from rea.annotations.tables import Expression, PairEntry, Region, Stem
 from rea.geometry.box import Box
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
@@ -18,6 +18,7 @@ from rea.search.pages import Page, Paging, Total, count
 from rea.terms import Authorship, Id, Output, Status
 
 _MOST_BOXES = 20
+_FEW_IMAGES, _MOST_STEMS = 2_000, 12
 
 
 class PairSearch(PairFilter, Paging):
@@ -64,6 +65,8 @@ def pairs(session: Session, project_id: int, search: PairSearch) -> Page[PairHit
     matching = matching.where(
         select(Image.id).where(Image.id == PairEntry.image_id, *search.on_images()).exists()
     )
+    if (image_ids := _few_images(session, project_id, search.stems)) is not None:
+        matching = matching.where(PairEntry.image_id.in_(image_ids))
     ids, cursor, total = _page(session, matching, search, search.from_image)
     found = _with_images(session, Expression, ids)
     target_ids = {*expression.target_ids[:_MOST_BOXES] for expression, _ in found}
@@ -105,8 +108,17 @@ def images(session: Session, project_id: int, search: ImageSearch) -> Page[Image
     which = Image.project_id == project_id, *search.on_images()
     rest = select(Image).where(*which, Image.id > (search.position(Id) or 0)).order_by(Image.id)
     rows, cursor = search.cut(session.scalars(rest.limit(search.limit + 1)).all(), lambda image: image.id)
-    total = Total() if search.cursor else count(session, select(Image.id).where(*which))
+    total = Total() if search.cursor else count(session, select(Image.id).where(*which), search.count_to)
     return Page(items=[ImageRead.model_validate(image) for image in rows], next=cursor, **dict(total))
+
+
+def _few_images(session: Session, project_id: int, stems: Collection[str]) -> Sequence[int] | None:
+    """The images that have one of these stems, if one is rare."""
+    for letters in sorted(stems)[:_MOST_STEMS]:
+        having = select(Stem.image_id).where(Stem.project_id == project_id, Stem.letters == letters)
+        if not count(session, having, _FEW_IMAGES).total_is_capped:
+            return session.scalars(having).all()
+    return None
 
 
 def _page(
@@ -123,7 +135,7 @@ def _page(
     if position:
         total = Total()
     else:  # A search that finds little has read every row already, and must not do so twice.
-        total = count(session, matching) if cursor or from_image else Total(total=len(rows))
+        total = count(session, matching, paging.count_to) if cursor or from_image else Total(total=len(rows))
     return [row[1] for row in rows], cursor, total
 
 

@@ -13,6 +13,9 @@ from rea.team import leases
 from rea.terms import Id, Input
 
 
+_MOST_COUNTED = 10_000
+
+
 class WritingRequest(Input):
     keep: list[Id] = Field(default=[], max_length=100, description="Images in view or loaded ahead.")
     skip: list[Id] = Field(default=[], max_length=10_000)
@@ -25,7 +28,9 @@ class WritingRead(Total):
 
 def size(session: Session, project_id: int) -> Total:
     return count(
-        session, select(Region.id).join(Image).where(Image.project_id == project_id, Region.needs_sentence)
+        session,
+        select(Region.id).join(Image).where(Image.project_id == project_id, Region.needs_sentence),
+        _MOST_COUNTED,
     )
 
 

@@ -8725,6 +8725,8 @@ export interface operations {
             query?: {
                 cursor?: string | null;
                 limit?: number;
+                /** @description Where `total` stops. Counting takes time. */
+                count_to?: number;
                 split?: components["schemas"]["Split"] | null;
                 flight?: components["schemas"]["Id"] | null;
                 complete?: boolean | null;
@@ -8845,6 +8847,8 @@ export interface operations {
             query?: {
                 cursor?: string | null;
                 limit?: number;
+                /** @description Where `total` stops. Counting takes time. */
+                count_to?: number;
                 split?: components["schemas"]["Split"] | null;
                 flight?: components["schemas"]["Id"] | null;
                 complete?: boolean | null;
@@ -8958,6 +8962,8 @@ export interface operations {
             query?: {
                 cursor?: string | null;
                 limit?: number;
+                /** @description Where `total` stops. Counting takes time. */
+                count_to?: number;
                 split?: components["schemas"]["Split"] | null;
                 flight?: components["schemas"]["Id"] | null;
                 complete?: boolean | null;
@@ -9047,6 +9053,8 @@ export interface operations {
             query: {
                 cursor?: string | null;
                 limit?: number;
+                /** @description Where `total` stops. Counting takes time. */
+                count_to?: number;
                 category_id: components["schemas"]["Id"];
                 status?: components["schemas"]["Status"];
                 order?: "confident" | "doubtful";

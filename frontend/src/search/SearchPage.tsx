@@ -13,7 +13,7 @@ import {
 } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
 import type { Project } from "../api/types";
@@ -24,7 +24,7 @@ import { counted, figure } from "../words";
 import { type Change, Filters } from "./Filters";
 import { type Filter, filterOf, type Kind, kindOf, parseSearch, type Search } from "./filter";
 import { HitTile } from "./HitTile";
-import { hitsQuery } from "./queries";
+import { hitsQuery, totalQuery } from "./queries";
 
 const ROUTE = "/app/projects/$projectId/search";
 const KINDS: { value: Kind; label: string }[] = [
@@ -64,6 +64,9 @@ function Results({ project, search, change }: { project: Project; search: Search
   const hits = useInfiniteQuery(hitsQuery(project.id, search));
   const kind = kindOf(search);
   const [first] = hits.data?.pages ?? [];
+  const isCapped = !hits.isPlaceholderData && first?.total_is_capped === true;
+  const { data: all } = useQuery({ ...totalQuery(project.id, search), enabled: isCapped });
+  const total = (isCapped && all) || first;
   const items = hits.data?.pages.flatMap((page) => page.items) ?? [];
   const isNarrowed = Object.keys(filterOf(kind, search)).length > 0;
   const leadsToPairs =
@@ -78,8 +81,8 @@ function Results({ project, search, change }: { project: Project; search: Search
           <Words key={kind} search={search} change={change} />
         )}
         <Text role="status" c="dimmed" size="sm" flex="none">
-          {first && !hits.isPlaceholderData
-            ? `${first.total_is_capped ? "Over " : ""}${counted(first.total ?? 0, NOUNS[kind])}`
+          {total && !hits.isPlaceholderData
+            ? `${total.total_is_capped ? "Over " : ""}${counted(total.total ?? 0, NOUNS[kind])}`
             : !hits.error && <Loader component="span" size="xs" aria-label="Searching" />}
         </Text>
         {items.length > 0 && leadsToPairs && (
