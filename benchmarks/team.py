@@ -37,7 +37,8 @@ _PAIRS = 10
 _WITH_PIXELS = 60  # The gallery's first page. The other images are rows alone.
 _WORDS = [f"word{number}" for number in range(2000)]
 _FIRST_SCREEN = """() => {
-  const seen = [...document.querySelectorAll(".tile img")].filter((i) => i.getBoundingClientRect().top < innerHeight);
+  const all = [...document.querySelectorAll(".tile img")];
+  const seen = all.filter((i) => i.getBoundingClientRect().top < innerHeight);
   return seen.length > 0 && seen.every((i) => i.naturalWidth > 0) && performance.now();
 }"""
 

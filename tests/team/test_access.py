@@ -23,7 +23,7 @@ pytestmark = one_stack
 
 WHO_MAY = tomllib.loads(Path(__file__).with_name("who_may.toml").read_text())
 RANKS = ["stranger", "non-member", "viewer", "referee", "owner", "admin"]
-OF_A_PROJECT = {"project_id", "image_id", "job_id", "round_id"}
+OF_A_PROJECT = {"project_id", "image_id", "job_id"}
 
 
 class Route:
