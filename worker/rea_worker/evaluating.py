@@ -74,7 +74,9 @@ def _detecting(
     is_oriented, found = any(one.box and one.box.angle for one in predictions), defaultdict(list)
     for one in predictions:
         assert one.box
-        found[exam.image(one.image)].append(Found(exam.category(one.category), one.box, one.score))
+        found[exam.image(one.image)].append(
+            Found(exam.category(one.category), one.box, one.score, one.score >= threshold)
+        )
     places = {name: place for place, name in enumerate(exam.categories)}
     # A mosaic's windows repeat its objects, so only the whole counts.
     findings = [
@@ -89,8 +91,7 @@ def _detecting(
         notes.append(
             f"Not scored, since they are not on a complete image of this split: {counted(left_out, 'box')}."
         )
-    outcomes = [*metrics.match(example, some, is_oriented=is_oriented) for example, some in findings]
-    scores = metrics.score(outcomes, dict.fromkeys(places.values(), threshold))
+    scores = metrics.score(findings, is_oriented=is_oriented)
     dota50, dota75 = metrics.dota_ap(findings, 0.5), metrics.dota_ap(findings, 0.75)
     rows = [
         _row(exam.categories[key], one, one.average_precision, dota50[key], dota75[key])

@@ -93,7 +93,7 @@ class Image(Base):
     georeference: Mapped[Georeference | None] = mapped_column(Json(Georeference))
     created_at: Mapped[datetime] = mapped_column(default=now)
     deleted_at: Mapped[datetime | None]  # In the trash since then.
-    is_frozen: Mapped[bool] = mapped_column(default=False)  # A version names it, so the trash keeps it.
+    is_frozen: Mapped[bool] = mapped_column(default=False)  # A manifest names it, so the trash keeps it.
     fingerprint: Mapped[str | None]
     # An earlier image that shows nearly the same, so that this one can be skipped.
     duplicate_of: Mapped[int | None] = mapped_column(index=True)

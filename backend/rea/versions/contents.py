@@ -13,7 +13,7 @@ from rea.versions.splits import leaking
 
 def count(manifest: Manifest) -> Contents:
     """Of the images that an export would hold: those that have accepted work, or are complete."""
-    categories = manifest.categories
+    categories = manifest.head.categories
     ids = {category.name: key for key, category in categories.items()}
     targets = {category.name for category in categories.values() if not category.is_landmark}
     total, images, pairs, complete, turned = Counter[str](), Counter[Split](), Counter[Split](), 0, 0

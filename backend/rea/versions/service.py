@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import partial
 from uuid import uuid7
 
 from sqlalchemy import select
@@ -59,7 +60,13 @@ def freeze(task: Task, storage: Storage, project_id: int, form: VersionCreate) -
     path = manifest_path(storage, project_id, key)
     with storage.keeping_files():
         try:
-            manifest = taking.take(task, project_id, path, left_out=left_out)
+            manifest = taking.take(
+                task,
+                project_id,
+                path,
+                left_out=left_out,
+                on_progress=partial(task.report, "Freezing the accepted work"),
+            )
             task.report("Counting")
             counts, checksum = contents.count(manifest), manifest.checksum()
             if not counts.charts.images:
