@@ -21,8 +21,11 @@ lazy from rea.projects.tables import Project
 lazy from rea.team import members
 lazy from rea.terms import Status
 lazy from rea.training import service as training
-lazy from rea.training.tables import ModelKind, Round
-lazy from rea_worker import drafting, endpoint_jobs
+lazy from rea.training.tables import Round
+lazy from rea.training.variant import ModelKind
+lazy from rea.versions import publishing
+lazy from rea.versions import service as versions
+lazy from rea_worker import drafting, endpoint_jobs, locating
 lazy from rea_worker.models.stock import StockModels
 lazy from rea_worker.shelf import Shelf
 
@@ -92,6 +95,9 @@ def export(
         int | None, typer.Option(help="Cut the images into tiles of so many pixels a side.")
     ] = None,
     overlap: Annotated[float, typer.Option(help="Of tiles, as a share of their side.")] = 0.2,
+    version: Annotated[
+        str | None, typer.Option(help="Write this frozen version, with its data card.")
+    ] = None,
 ) -> None:
     """Write a project's accepted work."""
     if format_ == Format.QWEN and family is None and sys.stdin.isatty():
@@ -116,12 +122,16 @@ def export(
     with Installation.open() as installation:
         db, project_id = installation.db, project_named(installation, project)
         with db.read() as session:
-            for warning in outlook.of_project(
-                session, require(session, Project, project_id), options
-            ).warnings:
-                print(warning)
+            version_id = None if version is None else versions.named(session, project_id, version).id
+            ahead = outlook.of_project(session, require(session, Project, project_id), options)
+        for warning in ahead.warnings:
+            print(warning)
         with showing_progress(db) as task:
-            summary = exporting.export(db, installation.storage, project_id, out, options, report=task.report)
+            storage, report = installation.storage, task.report
+            if version_id:
+                summary = publishing.export(db, storage, project_id, version_id, out, options, report)
+            else:
+                summary = exporting.export(db, storage, project_id, out, options, report=report)
     print(f"Wrote {out}: {summary}")
 
 
@@ -146,13 +156,18 @@ def run(
         project_id = _project(installation, project or f"{images.resolve().name[:80]} {signature}", names)
         stock = StockModels(installation.settings)
         stock.tell = task.report
-        models = Shelf(installation, stock).of(_round(installation, project_id, model))
+        shelf = Shelf(installation, stock)
+        models = shelf.of(_round(installation, project_id, model))
         options = importing.Options(labels=False, draft=False)
         report = importing.import_path(task, installation.storage, project_id, images, options)
         image_ids = set(report.image_ids.values())
         _tell_cost(installation, project_id, len(image_ids))
         failures = drafting.draft_images(task, installation.storage, models, sorted(image_ids))
         failures += endpoint_jobs.enrich_images(installation, models, task, project_id, sorted(image_ids))
+        with installation.db.read() as session:
+            scs = training.in_use(session, project_id, ModelKind.SCS)
+        for image_id in sorted(image_ids) if scs else ():
+            locating.ground(task, installation.storage, shelf, scs, image_id)
         everything = ExportOptions(include_proposed=True)
         summary = exporting.export(
             installation.db, installation.storage, project_id, out, everything, image_ids=image_ids

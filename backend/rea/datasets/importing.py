@@ -1,7 +1,7 @@
 """Imports images and labels. It can be stopped anywhere and run again, and a bad file stops nothing."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -23,6 +23,7 @@ from rea.errors import ReaError, TooLarge, Unavailable
 from rea.formats.collector import Page
 from rea.formats.record import CategoryRecord, ImageRecord, Problem
 from rea.formats.source import SourceFile, reason_of
+from rea.grounding import service as grounding
 from rea.images import intake
 from rea.images import service as images
 from rea.jobs.runner import Task
@@ -180,6 +181,10 @@ class _Importer:
         with self.task.write() as session:
             project = require(session, Project, self.project_id, lock=True)
             outcomes = labels.place_all(session, project, [entry[1:] for entry in known], file)
+            unplaced = defaultdict(list)
+            for _, image_id, record in known:
+                unplaced[image_id] += record.unplaced
+            self.report.counts["unplaced"] += grounding.add(session, self.project_id, unplaced)
         for (page, _, _), outcome in zip(known, outcomes, strict=True):
             self.report.counts.update(outcome)
             if outcome["outside"]:

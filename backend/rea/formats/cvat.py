@@ -2,9 +2,8 @@
 
 import re
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
 from tempfile import TemporaryFile
 from xml.etree.ElementTree import Element
 
@@ -19,6 +18,7 @@ from rea.geometry.box import Box
 from rea.terms import Split, Status
 
 FILE = "annotations.xml"
+_TASK_IDS = frozendict({split: number for number, split in enumerate(Split, 1)})
 _SENTENCE = re.compile(r"(expression|description|caption|sentence|text)([ _-]?\d+)?", re.IGNORECASE)
 
 
@@ -48,7 +48,8 @@ def _choices(label: Node) -> Iterator[AttributeRecord]:
 def _image(node: Node, into: Collector) -> None:
     width, height = map(round, node.numbers("width", "height"))
     page = into.page(node.get("name", ""), (width, height), is_complete=node.get("complete") != "false")
-    page.split = Split.named(node.get("subset", ""))
+    page.split = Split.named(subset := node.get("subset", ""))
+    page.other_path = f"images/{subset}/{page.path}"
     for key, shape in enumerate(node.children("*")):
         if shape.tag != "tag":
             with into.entry(shape.line, page):
@@ -86,20 +87,29 @@ def _shape(node: Node, key: int, page: Page, into: Collector) -> None:
 
 def emit(dataset: Dataset, out: Output) -> None:
     targets = {category.name for category in dataset.categories if not category.is_landmark}
-    numbers, most_sentences = count(), 1
+    sizes, most_sentences = Counter[Split](), 1
     with TemporaryFile() as images, out.open(FILE) as file:
         for image in dataset.images:
-            out.add_picture(image, f"images/{image.path}")
+            split = image.split or Split.TRAIN
+            out.add_picture(image, f"images/{split}/{image.path}")
             boxes = _boxes(image)
             most_sentences = max([most_sentences, *(len(_sentences_in(box)) for box in boxes)])
             width, height = size_of(image)
-            node = element("image", *boxes, id=next(numbers), name=image.path, width=width, height=height)
-            node.set("subset", image.split or Split.TRAIN)
+            node = element("image", *boxes, id=sizes[split], name=image.path, width=width, height=height)
+            node.attrib |= {"subset": split, "task_id": str(_TASK_IDS[split])}
+            sizes[split] += 1
             if not targets <= {*image.complete}:
                 node.set("complete", "false")
             images.write(encoded(node))
         labels = element("labels", *(_label(category, most_sentences) for category in dataset.categories))
-        meta = element("meta", element("task", *leaves(size=next(numbers), mode="annotation"), labels))
+        # Only a project has splits: a task for each.
+        tasks = (
+            element(
+                "task", *leaves(id=_TASK_IDS[split], name=split, size=size, mode="annotation", subset=split)
+            )
+            for split, size in sizes.items()
+        )
+        meta = element("meta", element("project", labels, element("tasks", *tasks)))
         file.write(b'<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n<version>1.1</version>\n')
         file.write(encoded(meta))
         images.seek(0)

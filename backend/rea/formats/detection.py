@@ -40,12 +40,12 @@ def detect(files: Sequence[SourceFile], stated: Format | None = None) -> tuple[l
     sets, problems = [], []
     folders: defaultdict[tuple[PurePosixPath, str], dict[SourceFile, Format | Invalid | None]]
     folders = defaultdict(dict)
-    names = {file.name for file in files}
+    names = {str(file.name).lower() for file in files}
     for file in files:
         suffix = file.name.suffix.lower()
         try:
             refuse_large(file.path.stat().st_size)
-            if _is_companion(file) or (suffix in _PICKLES and file.name.with_suffix(".json") in names):
+            if _is_companion(file) or (suffix in _PICKLES and f"{file.stem}.json".lower() in names):
                 continue
             if suffix in _PICKLES:
                 raise Invalid("A pickle can run code, so it is never loaded. Save the same list as JSON.")

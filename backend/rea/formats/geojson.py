@@ -11,13 +11,14 @@ lazy import shapely
 
 from rea.errors import Invalid
 from rea.formats import json_stream
-from rea.formats.collector import Collector
+from rea.formats.collector import Collector, Page
 from rea.formats.entries import Entry, is_rectangle, rounded
 from rea.formats.output import Output
 from rea.formats.record import Dataset, ImageRecord, Size
 from rea.formats.source import LabelSet, SourceFile, Surroundings
 from rea.geometry.box import Box, Outline, Point
 from rea.geometry.georeference import LON_LAT, Georeference
+from rea.storage.paths import parts_of
 from rea.terms import Split, Status
 from rea.text import fold
 
@@ -66,40 +67,41 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
                 rings, stated = feature.rings, {k.lower(): v for k, v in (feature.properties or {}).items()}
                 if crs == LON_LAT and any(abs(x) > 180 or abs(y) > 90 for x, y in rings[0]):
                     raise Invalid("It is not in longitude and latitude, and the file names no other `crs`.")
-                positions = shapely.MultiPoint(system.to_lon_lat([*ring for ring in rings]))
-                near = sorted(index.query(positions).tolist())
-                named = [i for i in near if fold(rasters[i][0]).endswith(fold(str(stated.get("image"))))]
-                is_placed = False
-                for i in named or near:
-                    (_, size, place), page = rasters[i], pages[i]
-                    box, outline = _shape([place.to_pixels(ring, crs) for ring in rings])
-                    if box.touches(*size):
-                        key, is_placed = page.regions, True
-                        page.split = Split.named(str(stated.get("split"))) or page.split
-                        status = Status.PROPOSED if stated.get("status") == Status.PROPOSED else None
-                        score = stated.get("score", stated.get("confidence"))
-                        into.region(
-                            *(page, _category(stated), box),
-                            key=key,
-                            outline=outline,
-                            attributes={
-                                k: v
-                                for k, v in (feature.properties or {}).items()
-                                if v and isinstance(v, str)
-                            },
-                            is_ignore=stated.get("ignore") is True,
-                            status=status,
-                            score=score if isinstance(score, float) and math.isfinite(score) else None,
-                        )
-                        for name, says in (
-                            ("expressions", status),
-                            ("proposed_expressions", Status.PROPOSED),
-                        ):
-                            for text in stated[name] if isinstance(stated.get(name), list) else ():
-                                into.expression(page, str(text), [key], line, status=says)
-                if not is_placed:
+                near = sorted(index.query(shapely.MultiPoint(system.to_lon_lat(rings[0])).envelope).tolist())
+                # Rasters may overlap, and a feature that names its own belongs to that one alone.
+                named = [i for i in near if _is_named(rasters[i][0], stated.get("image"))]
+                shapes = {i: _shape([rasters[i][2].to_pixels(r, crs) for r in rings]) for i in named or near}
+                touched = [i for i, (box, _) in shapes.items() if box.touches(*rasters[i][1])]
+                if not touched:
                     raise Invalid("It lies on none of the GeoTIFFs.")
+                for i in touched:
+                    _add(pages[i], *shapes[i], stated, line, into)
         into.pages[:] = [page for page in pages if page.regions]
+
+
+def _is_named(path: str, stated: object) -> bool:
+    ends = (parts_of(fold(text))[::-1] for text in (path, stated if isinstance(stated, str) else "?"))
+    return all(ours == theirs for ours, theirs in zip(*ends, strict=False))
+
+
+def _add(
+    page: Page, box: Box, outline: Outline | None, stated: dict[str, Any], line: int, into: Collector
+) -> None:
+    key, score = page.regions, stated.get("score", stated.get("confidence"))
+    status = Status.PROPOSED if stated.get("status") == Status.PROPOSED else None
+    page.split = Split.strictest([page.split, Split.named(str(stated.get("split")))])
+    into.region(
+        *(page, _category(stated), box),
+        key=key,
+        outline=outline,
+        is_ignore=stated.get("ignore") is True,
+        status=status,
+        score=score if isinstance(score, float) and math.isfinite(score) else None,
+        attributes={k: v for k, v in stated.items() if v and isinstance(v, str) and k not in _RESERVED},
+    )
+    for name, says in (("expressions", status), ("proposed_expressions", Status.PROPOSED)):
+        for text in stated[name] if isinstance(stated.get(name), list) else ():
+            into.expression(page, str(text), [key], line, status=says)
 
 
 def _crs(file: SourceFile) -> str:

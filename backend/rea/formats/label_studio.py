@@ -81,7 +81,7 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
                     for key, results in _regions(work):
                         with into.entry(line, page):
                             page.size = page.size or around.size_of(page.other_path, file.name)
-                            _region(results, (status, key), status, page, line, into)
+                            _region(results, (status is None, key), status, page, line, into)
 
 
 def _page(task: _Task, results: Sequence[_Result], into: Collector) -> Page:

@@ -55,7 +55,7 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
                 for said in ref.sentences:
                     into.expression(page, said.raw or said.sent or "", keys, line, status=said.status)
     for page in into.pages:
-        page.is_complete = False
+        page.is_complete, page.other_path = False, f"images/{page.path}"
 
 
 def emit_refcoco(dataset: Dataset, out: Output) -> None:

@@ -18,6 +18,7 @@ from rea.geometry.box import Box
 from rea.terms import Split
 
 _OURS = "REA-Engine"
+_CLASSES = "labelmap.txt"  # CVAT and Datumaro know only VOC's own twenty without it.
 _IGNORED = re.compile(r"don'?t[ _-]?care|ignored?([ _-]regions?)?", re.IGNORECASE)
 
 
@@ -25,6 +26,12 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
     by_stem = dict(_listed(labels.nearby(around, "ImageSets/Main"), into))
     by_number = dict(_listed(around.files_in(labels.folder / ".."), into))
     first_pixel = _first_pixel(labels.files)
+    for file in around.files_in(labels.folder / ".."):
+        if file.name.name.lower() == _CLASSES:
+            with into.reading(file):
+                for name in (line.partition(":")[0] for _, line in file.lines() if not line.startswith("#")):
+                    if not re.fullmatch(f"background|{_IGNORED.pattern}", name, re.IGNORECASE):
+                        into.category(name)
     for file in labels.files:
         with into.reading(file):
             page = into.page(file.stem, None, is_complete=True)
@@ -113,6 +120,8 @@ def emit(dataset: Dataset, out: Output) -> None:
         )
         with out.open(f"Annotations/{stem}.xml") as file:
             file.write(encoded(root))
+    names = dict.fromkeys(["background", *(category.name for category in dataset.categories)])
+    out.write_lines(_CLASSES, [f"{name}:::" for name in names if ":" not in name])
     for split, listed in stems.items():
         out.write_lines(f"ImageSets/Main/{split}.txt", listed)
 

@@ -2,8 +2,10 @@ import { Button, Center, Group, Menu, Overlay, Stack, Text, Title } from "@manti
 import { useWindowEvent } from "@mantine/hooks";
 import { IconFolder, IconPhoto, IconUpload } from "@tabler/icons-react";
 import { type FileWithPath, fromEvent } from "file-selector";
-import { useState } from "react";
-import { upload } from "./uploads";
+import { lazy, Suspense, useState } from "react";
+import { upload, useUploads } from "./uploads";
+
+const ImportDialog = lazy(async () => ({ default: (await import("../datasets/ImportDialog")).ImportDialog }));
 
 type Props = { projectId: number };
 
@@ -38,7 +40,7 @@ export function AddImagesMenu({ projectId }: Props) {
           A folder
         </Menu.Item>
         <Menu.Item leftSection={<IconPhoto size={16} />} onClick={() => choose(projectId, "files")}>
-          Images, a zip or COCO labels
+          Images, videos, labels or a zip
         </Menu.Item>
       </Menu.Dropdown>
     </Menu>
@@ -53,7 +55,7 @@ export function DropTarget({ projectId }: Props) {
         Drop images, folders or a zip here
       </Title>
       <Text c="dimmed">
-        JPEG, PNG, TIFF or WebP, with COCO labels if you have them. Drafting starts by itself.
+        Photos, GeoTIFFs or drone video, with labels in any usual format. Drafting starts by itself.
       </Text>
       <Group>
         <Button onClick={() => choose(projectId, "folder")}>Choose a folder</Button>
@@ -65,7 +67,11 @@ export function DropTarget({ projectId }: Props) {
   );
 }
 
+/** Takes dropped files, and shows the preview of any upload that waits for one. */
 export function DropAnywhere({ projectId }: Props) {
+  const waiting = useUploads(({ uploads }) =>
+    uploads.find((one) => one.projectId === projectId && one.stage === "waiting"),
+  );
   const [isOver, setOver] = useState(false);
   useWindowEvent("dragover", (event) => {
     event.preventDefault();
@@ -77,6 +83,13 @@ export function DropAnywhere({ projectId }: Props) {
     setOver(false);
     uploadFrom(event, projectId);
   });
+  if (waiting) {
+    return (
+      <Suspense>
+        <ImportDialog key={waiting.id} upload={waiting} />
+      </Suspense>
+    );
+  }
   if (!isOver) return null;
   return (
     <Overlay fixed backgroundOpacity={0.8} style={{ pointerEvents: "none" }}>

@@ -1,72 +1,80 @@
-import { Alert, Button, Checkbox, Modal, Stack, Text } from "@mantine/core";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Alert, Button, List, Modal, Stack, Text } from "@mantine/core";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, ofProject, unwrap } from "../api/client";
+import { api, ofProject, queryClient, unwrap } from "../api/client";
+import { jobsQuery, projectQuery } from "../api/queries";
+import { DEFAULT_OPTIONS, ExportFields, isReady } from "../datasets/ExportFields";
+import type { ExportOptions, Outlook } from "../datasets/types";
 import { useOutbox } from "../review/edits/outbox";
+import { may } from "../team/roles";
 import { counted } from "../words";
 
-const OPTIONS = {
-  complete_only: ["Complete images only", "For detectors, which take an unboxed object for background."],
-  include_proposed: ["Include drafts", "Adds what nobody has judged yet, and all images."],
-  with_images: ["Include the images", "A zip, with upright pixels and no GPS or other camera tags."],
-} as const;
-
 export function ExportDialog({ projectId, onClose }: { projectId: number; onClose: () => void }) {
-  const [chosen, setChosen] = useState<string[]>([]);
+  const [options, setOptions] = useState(DEFAULT_OPTIONS);
   const isSaving = useOutbox((outbox) => outbox.waiting.length > 0);
-  const query = {
-    complete_only: chosen.includes("complete_only"),
-    include_proposed: chosen.includes("include_proposed"),
-  };
-  const { data: summary, error } = useQuery({
-    queryKey: ["project", projectId, "export", query, isSaving],
+  const { data: project } = useQuery(projectQuery(projectId));
+  const params = ofProject(projectId);
+  const { data: outlook, error } = useQuery({
+    queryKey: ["project", projectId, "export", options, isSaving],
     queryFn: () =>
-      unwrap(
-        api.GET("/api/projects/{project_id}/export/summary", { params: { ...ofProject(projectId), query } }),
-      ),
+      unwrap(api.GET("/api/projects/{project_id}/export/summary", { params: { ...params, query: options } })),
+    enabled: isReady(options),
     placeholderData: keepPreviousData,
   });
-  const leftOut = Object.entries({
-    image: summary?.images_left_out,
-    "proposed box": summary?.proposed_regions_left_out,
-    "proposed sentence": summary?.proposed_expressions_left_out,
-    "flagged sentence": summary?.flagged_expressions_left_out,
-  }).flatMap(([noun, count]) => (count ? [counted(count, noun)] : []));
+  const start = useMutation({
+    mutationFn: () => unwrap(api.POST("/api/projects/{project_id}/exports", { params, body: options })),
+    onSuccess: () => queryClient.invalidateQueries(jobsQuery(projectId)).then(onClose),
+  });
 
   return (
-    <Modal opened onClose={onClose} title="Export as COCO" size="lg">
+    <Modal opened onClose={onClose} title="Export" size="lg">
       <Stack>
-        <Checkbox.Group value={chosen} onChange={setChosen} aria-label="What to export">
-          <Stack gap="sm">
-            {Object.entries(OPTIONS).map(([value, [label, description]]) => (
-              <Checkbox key={value} value={value} label={label} description={description} />
-            ))}
-          </Stack>
-        </Checkbox.Group>
+        <ExportFields value={options} onChange={setOptions} isOwner={!!project && may(project, "owner")} />
         {error && <Alert color="red">{error.message}</Alert>}
-        {summary && (
-          <div>
-            <Text fw={600}>
-              {counted(summary.images, "image")}, {counted(summary.regions, "box")},{" "}
-              {counted(summary.expressions, "sentence")}
-            </Text>
-            <Text size="sm" c="dimmed">
-              {summary.incomplete_images > 0 &&
-                `Not complete, so objects may lack a box: ${counted(summary.incomplete_images, "image")}. `}
-              {leftOut.length > 0 && `Left out: ${leftOut.join(", ")}.`}
-            </Text>
-          </div>
-        )}
+        {outlook && isReady(options) && <Contents outlook={outlook} options={options} />}
         <Button
-          component="a"
-          download
-          href={`/api/projects/${projectId}/export?${new URLSearchParams(chosen.map((name) => [name, "true"]))}`}
-          disabled={isSaving}
-          onClick={(event) => isSaving && event.preventDefault()}
+          disabled={isSaving || !isReady(options) || outlook?.images === 0}
+          loading={start.isPending}
+          onClick={() => start.mutate()}
         >
-          {isSaving ? "Saving your last edits…" : "Download"}
+          {isSaving ? "Saving your last edits…" : "Start the export"}
         </Button>
       </Stack>
     </Modal>
+  );
+}
+
+function Contents({ outlook, options }: { outlook: Outlook; options: ExportOptions }) {
+  const leftOut = Object.entries({
+    image: outlook.images_left_out,
+    sentence: outlook.expressions_left_out,
+    "proposed box": outlook.proposed_regions_left_out,
+    "proposed sentence": outlook.proposed_expressions_left_out,
+    "flagged sentence": outlook.flagged_expressions_left_out,
+  }).flatMap(([noun, count]) => (count ? [counted(count, noun)] : []));
+  return (
+    <>
+      {outlook.warnings.length > 0 && (
+        <Alert color="yellow" py="xs">
+          <List size="sm">
+            {outlook.warnings.map((warning) => (
+              <List.Item key={warning}>{warning}</List.Item>
+            ))}
+          </List>
+        </Alert>
+      )}
+      <div>
+        <Text fw={600}>
+          {options.origins.length ? "At most " : "From "}
+          {counted(outlook.images, "image")}, {counted(outlook.regions, "box")},{" "}
+          {counted(outlook.expressions, "sentence")}
+        </Text>
+        <Text size="sm" c="dimmed">
+          {outlook.incomplete_images > 0 &&
+            `Not complete, so objects may lack a box: ${counted(outlook.incomplete_images, "image")}. `}
+          {leftOut.length > 0 && `Left out: ${leftOut.join(", ")}.`}
+        </Text>
+      </div>
+    </>
   );
 }

@@ -5,8 +5,9 @@ import { type ReactNode, useEffect } from "react";
 import { api, ofProject, queryClient, unwrap } from "../api/client";
 import { isActive, jobsQuery, refreshProject } from "../api/queries";
 import type { Job, Project } from "../api/types";
+import { may } from "../team/roles";
 import { clock, figure } from "../words";
-import { dismissUpload, useUploads } from "./uploads";
+import { discardUpload, dismissUpload, useUploads } from "./uploads";
 
 const TITLES: Record<Job["kind"], string> = {
   import: "Import",
@@ -20,7 +21,18 @@ const TITLES: Record<Job["kind"], string> = {
   train: "Training",
   segment: "Click",
   similar: "Find similar",
+  locate: "Finding a box",
+  ground: "Finding boxes",
+  recheck: "Checking",
+  send_back: "Sending back",
+  freeze: "Freezing",
+  preview: "Preview",
+  export: "Export",
+  publish: "Export",
+  evaluate: "Scoring",
 };
+
+const isExport = (job: Job) => job.kind === "export" || job.kind === "publish";
 
 /** What is under way in a project, and what has ended in a way that its owner should see. */
 export function Jobs({ project }: { project: Project }) {
@@ -39,7 +51,8 @@ export function Jobs({ project }: { project: Project }) {
 
   const isWorthShowing = (job: Job) => {
     const isLatest = job === jobs.find((other) => other.kind === job.kind);
-    if (job.kind !== "import") return isLatest && (job.status !== "done" || job.problems.length > 0);
+    if (job.kind !== "import" && !isExport(job))
+      return isLatest && (job.status !== "done" || job.problems.length > 0);
     return isLatest || job.status !== "done" || job.problems.length > 0;
   };
   return (
@@ -49,13 +62,21 @@ export function Jobs({ project }: { project: Project }) {
           key={upload.id}
           title="Upload"
           message={
-            upload.isActive ? `${upload.sentFiles} of ${upload.files} files` : "Some files were not sent."
+            {
+              sending: `${upload.sentFiles} of ${upload.files} files`,
+              waiting: "Sent. Its preview waits on the project's page of images.",
+              ended: "Some files were not sent.",
+            }[upload.stage]
           }
-          share={upload.isActive ? upload.sentBytes / (upload.bytes || 1) : undefined}
+          share={upload.stage === "sending" ? upload.sentBytes / (upload.bytes || 1) : undefined}
           problems={upload.problems}
         >
-          <Button size="compact-sm" variant="default" onClick={() => dismissUpload(upload.id)}>
-            {upload.isActive ? "Cancel" : "Dismiss"}
+          <Button
+            size="compact-sm"
+            variant="default"
+            onClick={() => (upload.stage === "waiting" ? discardUpload(upload) : dismissUpload(upload.id))}
+          >
+            {upload.stage === "ended" ? "Dismiss" : "Cancel"}
           </Button>
         </Task>
       ))}
@@ -65,6 +86,7 @@ export function Jobs({ project }: { project: Project }) {
           <JobTask
             key={job.id}
             job={job}
+            isOwner={may(project, "owner")}
             onDismiss={() => setDismissed([...dismissed.slice(-100), job.id])}
           />
         ))}
@@ -72,7 +94,7 @@ export function Jobs({ project }: { project: Project }) {
   );
 }
 
-function JobTask({ job, onDismiss }: { job: Job; onDismiss: () => void }) {
+function JobTask({ job, isOwner, onDismiss }: { job: Job; isOwner: boolean; onDismiss: () => void }) {
   const act = useMutation({
     mutationFn: (action: "cancel" | "retry" | "resume") =>
       action === "resume"
@@ -94,7 +116,18 @@ function JobTask({ job, onDismiss }: { job: Job; onDismiss: () => void }) {
       problems={job.problems}
       hasFailed={job.status === "failed"}
     >
-      {action && (
+      {isExport(job) && job.status === "done" && (
+        <Button
+          component="a"
+          download
+          href={`/api/projects/${job.project_id}/exports/${job.id}`}
+          size="compact-sm"
+          flex="none"
+        >
+          Download
+        </Button>
+      )}
+      {action && isOwner && (
         <Button
           size="compact-sm"
           variant="default"

@@ -4,6 +4,7 @@ import { v4 as uuid } from "uuid";
 import { create } from "zustand";
 import { api, isPassing, queryClient, unwrap } from "../api/client";
 import { jobsQuery } from "../api/queries";
+import type { ImportChoices } from "../datasets/types";
 
 export type Chosen = { path: string; file: File };
 export type Upload = {
@@ -14,10 +15,14 @@ export type Upload = {
   files: number;
   sentFiles: number;
   problems: string[];
-  isActive: boolean;
+  /** `waiting` is for the owner to look at the preview. `ended` stays only to show its problems. */
+  stage: "sending" | "waiting" | "ended";
+  hasVideo: boolean;
 };
 
 const AT_ONCE = 4;
+const LABELS = /\.(zip|jsonl?|geojson|txt|xml|[ct]sv)$/i;
+const VIDEO = /\.(mp4|m4v|mov|mkv|webm|avi|m?ts)$/i;
 
 export const useUploads = create<{ uploads: Upload[] }>(() => ({ uploads: [] }));
 
@@ -37,7 +42,7 @@ export async function upload(projectId: number, chosen: Chosen[]): Promise<void>
   if (!files.length) return;
   const id = uuid();
   const bytes = files.reduce((sum, { file }) => sum + file.size, 0);
-  const started = {
+  const started: Upload = {
     id,
     projectId,
     bytes,
@@ -45,13 +50,14 @@ export async function upload(projectId: number, chosen: Chosen[]): Promise<void>
     files: files.length,
     sentFiles: 0,
     problems: [],
-    isActive: true,
+    stage: "sending",
+    hasVideo: files.some(({ path }) => VIDEO.test(path)),
   };
   useUploads.setState(({ uploads }) => ({ uploads: [...uploads, started] }));
   const report = (name: string, error: unknown) =>
     change(id, ({ problems }) => ({ problems: [...problems, `${name}: ${(error as Error).message}`] }));
 
-  const params = { path: { project_id: projectId, upload_id: id } };
+  const params = paramsOf(started);
   const queue = files.values();
   let hasSent = false;
   const sendSome = async () => {
@@ -80,15 +86,45 @@ export async function upload(projectId: number, chosen: Chosen[]): Promise<void>
   };
   await Promise.all(Array.from({ length: AT_ONCE }, sendSome));
 
-  if (hasSent && find(id)) {
-    await persistently(() =>
-      unwrap(api.POST("/api/projects/{project_id}/uploads/{upload_id}/import", { params })),
-    ).catch((error) => report("The import did not start", error));
-    await queryClient.invalidateQueries(jobsQuery(projectId));
+  if (!find(id)) await discardUpload(started);
+  else if (!hasSent) end(id);
+  else if (started.hasVideo || files.some(({ path }) => LABELS.test(path))) {
+    change(id, () => ({ stage: "waiting" }));
+  } else {
+    await startImport(started).catch((error) => {
+      report("The import did not start", error);
+      end(id);
+    });
   }
-  if (find(id)?.problems.length) change(id, () => ({ isActive: false }));
+}
+
+export async function startImport(
+  upload: Upload,
+  body?: ImportChoices,
+  status: "accepted" | "proposed" = "accepted",
+): Promise<void> {
+  const params = { ...paramsOf(upload), query: { status } };
+  await persistently(() =>
+    unwrap(api.POST("/api/projects/{project_id}/uploads/{upload_id}/import", { params, body })),
+  );
+  await queryClient.invalidateQueries(jobsQuery(upload.projectId));
+  end(upload.id);
+}
+
+export async function discardUpload(upload: Upload): Promise<void> {
+  dismissUpload(upload.id);
+  // If this fails, the server clears the files away in a week.
+  await api
+    .DELETE("/api/projects/{project_id}/uploads/{upload_id}", { params: paramsOf(upload) })
+    .catch(() => {});
+}
+
+function end(id: string) {
+  if (find(id)?.problems.length) change(id, () => ({ stage: "ended" }));
   else dismissUpload(id);
 }
+
+const paramsOf = ({ id, projectId }: Upload) => ({ path: { project_id: projectId, upload_id: id } });
 
 /** Rides out a short loss of the network, or a restart of the server. */
 async function persistently(send: () => Promise<unknown>, tries = 4): Promise<unknown> {
@@ -102,5 +138,5 @@ async function persistently(send: () => Promise<unknown>, tries = 4): Promise<un
 }
 
 addEventListener("beforeunload", (event) => {
-  if (useUploads.getState().uploads.some((upload) => upload.isActive)) event.preventDefault();
+  if (useUploads.getState().uploads.some((upload) => upload.stage !== "ended")) event.preventDefault();
 });
