@@ -16,7 +16,7 @@ def ask(ana, work):
         with ThreadPoolExecutor(1) as pool:
             reply = pool.submit(ana.client.post, f"/api/images/{image['id']}/{path}", json=body)
             while not reply.done():
-                work("segment", "similar")
+                work("segment", "similar", "locate")
         return reply.result()
 
     return ask

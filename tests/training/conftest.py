@@ -2,9 +2,12 @@ from functools import partial
 from itertools import count
 
 import pytest
+import torch
 
 from rea_worker.training import decoder, loop
 from tests.api.conftest import ana, car, connect, image, installation, models, project, truck, work  # noqa: F401
+from tests.api.test_assist import ask  # noqa: F401
+from tests.support.words import write_text_encoder
 
 one_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 
@@ -17,6 +20,17 @@ def _a_second_a_step(monkeypatch):
     monkeypatch.setattr(decoder, "monotonic", clock)
 
 
+@pytest.fixture(scope="session")
+def text_encoder(tmp_path_factory):
+    return write_text_encoder(tmp_path_factory.mktemp("words"))
+
+
+@pytest.fixture(autouse=True)
+def _no_download(_no_real_installation, monkeypatch, text_encoder):
+    monkeypatch.setenv("REA_TEXT_ENCODER", str(text_encoder))
+    torch.manual_seed(0)
+
+
 @pytest.fixture
 def page(ana, project):  # noqa: F811
     return lambda: ana.get(f"/projects/{project['id']}/training")
@@ -26,8 +40,8 @@ def page(ana, project):  # noqa: F811
 def train(ana, project, work, page):  # noqa: F811
     """Runs a round of so many steps, and gives it."""
 
-    def train(steps):
-        ana.post(f"/projects/{project['id']}/rounds", {"minutes": steps / 60})
+    def train(steps, **variant):
+        ana.post(f"/projects/{project['id']}/rounds", {"minutes": steps / 60, **variant})
         work("train")
         job = next(job for job in ana.get(f"/projects/{project['id']}/jobs") if job["kind"] == "train")
         assert job["status"] == "done", job["message"]

@@ -76,10 +76,10 @@ def test_scores_count_as_a_referee_would():
     found = [
         Found(1, CAR, 0.9),
         Found(1, CAR, 0.8),
-        Found(2, DENIED, 0.2),
+        Found(2, DENIED, 0.2, is_shown=False),
         Found(1, Box(100, 150, 9, 9), 0.9),
     ]
-    scores = metrics.score(list(metrics.match(example, found)), {1: 0.5, 2: 0.5})
+    scores = metrics.score([(example, found)])
     assert (scores.right, scores.wrong, scores.missed, scores.categories[0].average_precision) == (
         1,
         1,

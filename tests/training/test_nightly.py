@@ -20,7 +20,9 @@ def at(installation):
     return at
 
 
-def test_missed_nights_give_one_round_and_nights_without_verdicts_none(ana, project, work, page, at):
+def test_missed_nights_give_each_model_one_round_and_nights_without_verdicts_none(
+    ana, project, work, page, at
+):
     ana.project("Empty")
     ana.upload(project, scenes.yards(8))
     work("import")
@@ -31,7 +33,9 @@ def test_missed_nights_give_one_round_and_nights_without_verdicts_none(ana, proj
     def rounds_after(moment):
         at(moment)
         work("train")
-        return len(page()["rounds"])
+        rounds = [(row["model"], bool(row["ended_at"])) for row in page()["rounds"]]
+        assert rounds == [("scs", True), ("generator", True)] * (len(rounds) // 2)
+        return len(rounds) // 2
 
     assert rounds_after(due - timedelta(seconds=1)) == 0
     assert rounds_after(due + timedelta(days=3, hours=5)) == 1
@@ -48,8 +52,10 @@ def test_it_is_on_by_default_and_can_be_turned_off(ana, project, work, page, at)
         ana.upload(each, scenes.yards(8))
     work("import")
     ana.put(f"/projects/{other['id']}/nightly", {"is_on": False})
+    ana.client.patch(f"/api/projects/{project['id']}", json={"box_kind": "oriented"}).raise_for_status()
     at(now() + timedelta(hours=26))
-    assert (len(page()["rounds"]), ana.get(f"/projects/{other['id']}/training")["rounds"]) == (1, [])
+    assert [row["model"] for row in page()["rounds"]] == ["scs", "ars-detr", "generator"]
+    assert ana.get(f"/projects/{other['id']}/training")["rounds"] == []
     assert ana.client.put(f"/api/projects/{other['id']}/nightly", json={"zone": "../UTC"}).status_code == 422
 
 

@@ -27,7 +27,9 @@ def blind_stock(models):
 
 
 def snapshot_of(ana, trained):
-    with ZipFile(io.BytesIO(ana.client.get(f"/api/projects/1/rounds/{trained['id']}/download").content)) as archive:
+    with ZipFile(
+        io.BytesIO(ana.client.get(f"/api/projects/1/rounds/{trained['id']}/download").content)
+    ) as archive:
         assert sorted(archive.namelist()) == ["model.safetensors", "round.json", "snapshot.json"]
         return json.loads(archive.read("snapshot.json"))
 
@@ -37,7 +39,7 @@ def test_too_little_data_says_how_much_more_is_needed(ana, project, add, page):
     refusal = ana.client.post(f"/api/projects/{project['id']}/rounds", json={})
     assert refusal.status_code == 409
     assert "mark 4 more images complete and accept 4 more boxes" in refusal.json()["detail"]
-    assert page()["shortage"] == refusal.json()["detail"]
+    assert page()["shortages"]["generator"] == refusal.json()["detail"]
 
 
 def test_a_better_model_takes_over_the_untouched_drafts_and_can_be_rolled_back(

@@ -110,7 +110,7 @@ def place(sheet: Sheet, text: str, suggestions: Sequence[Suggestion], made_by: s
     else:
         claim = read_claim(text, sheet.vocabulary)
         category_id = (
-            best.category_id or (claim and claim.category_id) or min(sheet.vocabulary.targets, default=None)
+            best.category_id or (claim and claim.term.category_id) or min(sheet.vocabulary.targets, default=None)
         )
         if category_id is None or len(sheet.regions) >= limits.REGIONS_PER_IMAGE:
             return False

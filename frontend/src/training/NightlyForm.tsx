@@ -49,9 +49,9 @@ export function NightlyForm({ projectId, nightly }: { projectId: number; nightly
         />
         <NumberInput
           size="xs"
-          w={120}
+          w={150}
           aria-label="Nightly length"
-          suffix=" minutes"
+          suffix=" minutes each"
           {...{ min: 0.1, max: 1440, value: body.minutes }}
           onChange={(minutes) => set({ minutes: Number(minutes) })}
         />

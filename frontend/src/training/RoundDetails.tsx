@@ -30,6 +30,12 @@ export function RoundDetails({ project, round }: { project: Project; round: Roun
           Round {round.number}, and in brackets {round.rival}
         </Title>
         <Table data={{ head: ["Category", "Boxes", "Precision", "Recall", "AP"], body: rows }} />
+        {scores.ap50 !== null && (
+          <Text size="sm" mt="xs">
+            By rotated IoU: AP50 {scores.ap50.toFixed(2)} ({rival_scores?.ap50?.toFixed(2)}), AP75{" "}
+            {scores.ap75?.toFixed(2)} ({rival_scores?.ap75?.toFixed(2)}).
+          </Text>
+        )}
       </Grid.Col>
       <Grid.Col span={{ base: 12, md: 7 }}>
         <Stack gap="xs">

@@ -1,10 +1,12 @@
 import { Anchor, Badge, Button, Group, Table } from "@mantine/core";
 import { api, ofProject, unwrap } from "../api/client";
-import type { Round } from "../api/types";
+import type { Project, Round } from "../api/types";
 import { useRequest } from "../api/useRequest";
+import { may } from "../team/roles";
+import { MODEL_NAMES } from "./Models";
 
 type Props = {
-  projectId: number;
+  project: Project;
   rounds: Round[];
   shown: Round;
   isTraining: boolean;
@@ -13,12 +15,22 @@ type Props = {
 
 const SMALL = { size: "compact-xs", variant: "default" };
 
-export function Rounds({ projectId, rounds, shown, isTraining, onShow }: Props) {
-  const request = useRequest(projectId);
-  const choose = (round_id: number | null) =>
+function described({ model, variant: { preset, without } }: Round) {
+  const details = [preset, ...(without ?? []).map((part) => `no ${part}`)].filter(Boolean);
+  return [MODEL_NAMES[model], ...details].join(", ");
+}
+
+function unfinished(round: Round, isTraining: boolean) {
+  if (!isTraining) return "Stopped before its end.";
+  return round.train_images ? "Under way." : "Waiting.";
+}
+
+export function Rounds({ project, rounds, shown, isTraining, onShow }: Props) {
+  const request = useRequest(project.id);
+  const choose = (round_id: number | null, { model }: Round) =>
     request(() =>
       unwrap(
-        api.PUT("/api/projects/{project_id}/model", { params: ofProject(projectId), body: { round_id } }),
+        api.PUT("/api/projects/{project_id}/model", { params: ofProject(project.id), body: { round_id, model } }),
       ),
     );
   return (
@@ -26,7 +38,7 @@ export function Rounds({ projectId, rounds, shown, isTraining, onShow }: Props) 
       <Table stickyHeader>
         <Table.Thead>
           <Table.Tr>
-            {["Round", "Started", "Images", "Precision", "Recall", "Outcome", ""].map((title) => (
+            {["Round", "Model", "Started", "Images", "Precision", "Recall", "Outcome", ""].map((title) => (
               <Table.Th key={title}>{title}</Table.Th>
             ))}
           </Table.Tr>
@@ -51,25 +63,26 @@ export function Rounds({ projectId, rounds, shown, isTraining, onShow }: Props) 
                   )}
                 </Group>
               </Table.Td>
+              <Table.Td>{described(round)}</Table.Td>
               <Table.Td>
                 {new Date(round.created_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}
               </Table.Td>
               <Table.Td>{round.train_images || ""}</Table.Td>
               <Table.Td>{round.scores?.precision.toFixed(2)}</Table.Td>
               <Table.Td>{round.scores?.recall.toFixed(2)}</Table.Td>
-              <Table.Td>{round.verdict || (isTraining ? "Under way." : "Stopped before its end.")}</Table.Td>
+              <Table.Td>{round.verdict || unfinished(round, isTraining)}</Table.Td>
               <Table.Td>
-                {round.ended_at && (
+                {round.ended_at && may(project, "owner") && (
                   <Group gap={6} justify="end" wrap="nowrap">
                     {round.is_in_use && round.replaced_id && (
-                      <Button {...SMALL} onClick={() => choose(null)}>
-                        Use stock
+                      <Button {...SMALL} onClick={() => choose(null, round)}>
+                        {round.model === "scs" ? "Use none" : "Use stock"}
                       </Button>
                     )}
-                    <Button {...SMALL} onClick={() => choose(round.is_in_use ? round.replaced_id : round.id)}>
+                    <Button {...SMALL} onClick={() => choose(round.is_in_use ? round.replaced_id : round.id, round)}>
                       {round.is_in_use ? "Roll back" : "Promote"}
                     </Button>
-                    <Button {...SMALL} component="a" download href={`/api/rounds/${round.id}/download`}>
+                    <Button {...SMALL} component="a" download href={`/api/projects/${project.id}/rounds/${round.id}/download`}>
                       Download
                     </Button>
                   </Group>

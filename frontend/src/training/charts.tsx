@@ -35,7 +35,7 @@ function Panel({ title, empty, tools, children }: PanelProps) {
 
 export function LossChart({ round: { number, losses, minutes } }: { round: Round }) {
   return (
-    <Panel title={`Loss in round ${number}`} empty={!losses.length && "It appears once SAM has been tuned."}>
+    <Panel title={`Loss in round ${number}`} empty={!losses.length && "It appears once training is under way."}>
       <LineChart
         h={HEIGHT}
         data={losses}
@@ -93,6 +93,29 @@ export function AcceptanceChart({ acceptance }: Pick<Training, "acceptance">) {
         data={data}
         dataKey="round"
         series={[{ name: "share", label: "Accepted unchanged", color: "green.5" }]}
+        yAxisProps={{ domain: [0, 100] }}
+        maxBarWidth={48}
+        unit="%"
+      />
+    </Panel>
+  );
+}
+
+export function SentenceChart({ round: { locating, rival_locating, rival, number } }: { round: Round }) {
+  const percent = (share?: number) => share && Math.round(1000 * share) / 10;
+  const data = Object.entries(locating?.precision_at ?? {}).map(([iou, share]) => ({
+    measure: `P@${iou}`,
+    own: percent(share),
+    rival: percent(rival_locating?.precision_at[iou]),
+  }));
+  const series = [{ name: "own", label: `Round ${number}`, color: "yellow.4" }];
+  return (
+    <Panel title="Sentences whose box it finds" empty={!locating && "It appears when the round ends."}>
+      <BarChart
+        h={HEIGHT}
+        data={data}
+        dataKey="measure"
+        series={rival ? [...series, { name: "rival", label: rival, color: "gray.6" }] : series}
         yAxisProps={{ domain: [0, 100] }}
         maxBarWidth={48}
         unit="%"

@@ -19,7 +19,7 @@ from rea_worker.training import prompter
 from rea_worker.training.crops import Crops, Manner
 from rea_worker.training.loop import Learner
 
-ORIENTED, UNTURNED = Manner(0.7, tilt=25), Manner(0.7)
+ORIENTED, UNTURNED = Manner(0.7, 0.75, tilt=25), Manner(0.7, 0.75)
 
 _TILE, _OVERLAP = 1024, 200  # The paper's, as are the full preset's rates.
 _RATE, _QUICK_RATE = 1e-4, 1e-3
@@ -38,7 +38,7 @@ def begin(
     scale, crop, overlap = 1.0, _TILE, _OVERLAP
     if design.is_quick:
         scale, crop = prompter.scale_and_crop(manifest.train)
-        overlap = crop // 2
+        overlap = 3 * crop // 8
     earlier = earlier if earlier and earlier.recipe.design == design else None
     backbone = earlier.network.backbone if earlier else new_backbone(design.blocks)
     recipe = Recipe(

@@ -21,7 +21,7 @@ from rea_worker.pipeline.windows import Window, cut, resized, tiles
 
 _PLATE, _PLATE_OVERLAP = 2560, 256
 _MOST_PIXELS = 600e6  # Held in memory. Of a larger project, each round takes other images.
-_AROUND_AN_OBJECT, _ZOOM, _ASKEW = 0.85, 1.35, 0.6
+_ZOOM, _ASKEW = 1.35, 0.6
 _RARE, _CROWDED = -0.4, -0.3  # Rare categories come up more often than their share, and crowded images less.
 _TOO_SMALL = 9  # Pixels, on a reduced image.
 _COMPASS = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
@@ -93,10 +93,11 @@ def _plates(example: Example, pixels: Pixels, recipe: Recipe, *, is_reduced: boo
 @dataclass(frozen=True, slots=True)
 class Manner:
     visible: float  # Less of an object than this is neither taught nor background.
+    around_an_object: float  # The share of crops. The rest fall anywhere on a complete image.
     tilt: float = 0  # Degrees by which oriented boxes may be turned even in images that have an up.
 
 
-UPRIGHT = Manner(0.45)
+UPRIGHT = Manner(0.45, 0.85)
 
 
 class Crops:
@@ -158,7 +159,7 @@ class Crops:
         """A plate, and the map from its pixels to a crop's: a matrix (2, 2), and then a shift."""
         side, random = self._side, self._random
         zoom = _ZOOM ** random.uniform(-1, 1)
-        if self._complete and random.random() > _AROUND_AN_OBJECT:
+        if self._complete and random.random() > self._manner.around_an_object:
             plate = self._complete[self._ground_odds.searchsorted(random.random())]
             centre = random.uniform(0, plate.pixels.shape[1::-1])
         else:

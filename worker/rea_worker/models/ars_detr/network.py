@@ -38,8 +38,9 @@ class Guesses:
 class Output:
     priors: Tensor  # (T, 4)
     proposals: Guesses  # One for each token.
-    layers: Sequence[Guesses]  # The last is the answer.
+    layers: Sequence[Guesses]
     denoised: Sequence[Guesses]
+    scores: Tensor  # (B, Q, C), of the last layer's boxes, which are the answer
 
 
 class Head(nn.Module):
@@ -98,7 +99,12 @@ class Network(nn.Module):
             references = torch.cat([slots.boxes, references], dim=1)
         layers = self._decode(queries, references, tokens, sides, is_hidden)
         matching, denoised = ([g.part(part) for g in layers] for part in (slice(count, None), slice(count)))
-        return Output(priors, proposals, matching, denoised)
+        scores = matching[-1].logits.sigmoid()
+        if (
+            self.design.is_quick
+        ):  # A proposal knows how well its box fits, and the decoder whether it is a double.
+            scores = (scores * proposals.logits.take_along_dim(best, dim=1).sigmoid()).sqrt()
+        return Output(priors, proposals, matching, denoised, scores)
 
     def _encode(self, maps: Sequence[Tensor]) -> tuple[Tensor, list[int], Tensor]:
         """The tokens (B, T, D), the side of each level's square of them, and their prior boxes (T, 4)."""

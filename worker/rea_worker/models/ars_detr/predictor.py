@@ -18,8 +18,9 @@ from rea_worker.pipeline.windows import Window, cut, owns, resized, tiles
 
 _SHEET = 1024  # The backbone sees this much at once, and small tiles are then cut from its maps.
 _BATCH_PIXELS = 1 << 20
-_FAINTEST = 0.03
-_SAME_KIND, _ANY_KIND = 0.1, 0.6  # Rotated IoU at which the weaker of two boxes goes.
+_FAINTEST = 0.06
+# Rotated IoU at which the weaker of two boxes goes. The paper's 0.1 loses cars and bicycles parked in rows.
+_SAME_KIND, _ANY_KIND = 0.3, 0.6
 
 
 class Predictor:
@@ -78,9 +79,9 @@ class Predictor:
                     torch.cat([level[..., b // n : d // n, a // n : c // n] for a, b, c, d in some])
                     for level, n in zip(maps, strides, strict=True)
                 ]
-                guesses = self._network(parts).layers[-1]
-                scores, kinds = guesses.logits.sigmoid().max(dim=-1, keepdim=True)
-                found += torch.cat([guesses.oriented, scores, kinds], dim=-1).cpu().unbind()
+                output = self._network(parts)
+                scores, kinds = output.scores.max(dim=-1, keepdim=True)
+                found += torch.cat([output.layers[-1].oriented, scores, kinds], dim=-1).cpu().unbind()
         rows = []
         for window, own in zip(windows, found, strict=True):
             own = own * torch.tensor([side] * 4 + [1] * 3) + torch.tensor([*window[:2]] + [0] * 5)
