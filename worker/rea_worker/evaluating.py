@@ -14,7 +14,7 @@ from rea.jobs.runner import Outcome, Run, Task
 from rea.storage.files import Storage
 from rea.terms import Split
 from rea.text import counted
-from rea.training.manifest import Example, Label
+from rea.training.examples import Example, Label
 from rea.training.scores import Counts, Locating
 from rea.versions import predictions as files
 from rea.versions import service

@@ -1,18 +1,20 @@
 """A round's folder: its snapshot and its weights."""
 
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from rea.manifests.manifest import Manifest
 from rea.storage.files import Storage, replacing
-from rea.training.manifest import Manifest
 from rea.training.schemas import RoundRead
 from rea.training.tables import Round
+
+_SNAPSHOT = "snapshot.jsonl.zst"
 
 
 @dataclass(frozen=True)
@@ -30,19 +32,12 @@ class RoundFiles:
 
     @property
     def snapshot(self) -> Path:
-        return self.folder / "snapshot.json"
-
-    def read_snapshot(self) -> Manifest:
-        return TypeAdapter(Manifest).validate_json(self.snapshot.read_bytes())
-
-    def write_snapshot(self, manifest: Manifest) -> None:
-        with replacing(self.snapshot) as partial:
-            partial.write_bytes(TypeAdapter(Manifest).dump_json(manifest))
+        return self.folder / _SNAPSHOT
 
     def pack(self, summary: RoundRead, target: Path) -> None:
         with replacing(target, durable=False) as partial, ZipFile(partial, "w") as archive:
             archive.write(self.weights, self.weights.name)
-            archive.write(self.snapshot, self.snapshot.name, ZIP_DEFLATED)
+            archive.write(self.snapshot, self.snapshot.name)
             archive.writestr("round.json", summary.model_dump_json(indent=2), ZIP_DEFLATED)
 
 
@@ -52,3 +47,9 @@ def clear_abandoned(session: Session, storage: Storage, project_id: int) -> None
     for folder in storage.rounds.glob(f"{project_id}/*"):
         if folder.name not in known:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def drop_images(storage: Storage, project_id: int, image_ids: Collection[int]) -> None:
+    """From every snapshot that holds them. What a model has learnt from them stays in its weights."""
+    for path in storage.rounds.glob(f"{project_id}/*/{_SNAPSHOT}"):
+        Manifest(path).without(image_ids, path)

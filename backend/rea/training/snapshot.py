@@ -1,24 +1,26 @@
-"""Gathers a project's accepted work into a manifest. Nothing of a test flight is ever in it."""
+"""A round's snapshot: a manifest, as a version is, with nothing of a test flight in it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import batched
-from uuid import UUID
 
-from sqlalchemy import ColumnElement, Exists, func, select, update
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy import ColumnElement, func, select, update
 
 from rea.annotations import backlog
-from rea.annotations.tables import Expression, Presence, Region
-from rea.db.database import require
+from rea.annotations.tables import Presence, Region
 from rea.errors import Conflict
+from rea.formats.output import size_of
 from rea.geometry.overlap import overlaps
 from rea.images.tables import Flight, Image
 from rea.jobs.runner import Task
-from rea.projects.tables import Project
+from rea.manifests import taking
+from rea.manifests.manifest import Entry, Manifest
+from rea.storage.files import Storage, replacing
 from rea.terms import Split, Status
 from rea.training import holdout
-from rea.training.manifest import Example, Label, Manifest, Pair
+from rea.training.examples import Example, Label, Pair, Snapshot
+from rea.training.files import RoundFiles
+from rea.training.tables import Round
 from rea.training.variant import ModelKind
 
 _ON_AN_OBJECT = 0.2  # IoU at which a rejected box was only a poor one of a real object.
@@ -30,27 +32,36 @@ def is_fit_to_score(model: ModelKind) -> ColumnElement[bool]:
     return is_complete | (Image.accepted_pairs > 0) if model == ModelKind.SCS else is_complete
 
 
-def take(task: Task, project_id: int, model: ModelKind) -> Manifest:
-    backlog.work_off(task.db, project_id)
-    _hold_out(task, project_id, model)
-    with task.db.read() as session:
-        categories = require(session, Project, project_id).categories
-        has_work = (Image.accepted_regions > 0) | (Image.complete_category_ids != []) | _has_rejections()
-        query = select(Image).join(Flight).where(Image.project_id == project_id, Flight.split != Split.TEST)
-        train, val = list[Example](), list[Example]()
-        for batch in batched(
-            session.scalars(query.where(has_work).options(undefer(Image.patches)).order_by(Image.sha256)),
-            200,
-            strict=False,
-        ):
-            for image, example in zip(batch, _examples(session, batch, model), strict=True):
-                is_val = image.flight.split == Split.VAL
-                if image.held_out is False and not is_val:
-                    train.append(example)
-                elif (image.held_out or (is_val and image.held_out is None)) and (
-                    example.complete or example.pairs
-                ):
-                    val.append(example)
+def take_snapshot(task: Task, storage: Storage, row: Round) -> Snapshot:
+    """Once for each round. One that is resumed reads the same again."""
+    manifest = Manifest(RoundFiles.of(storage, row).snapshot)
+    if manifest.path.exists():
+        return read(manifest, row.model)
+    backlog.work_off(task.db, row.project_id)
+    _hold_out(task, row.project_id, row.model)
+    with storage.keeping_files(), replacing(manifest.path) as unfinished:
+        message, splits = f"Taking a snapshot for {row.name}", {Split.TRAIN, Split.VAL}
+        taken = taking.take(
+            task, row.project_id, unfinished, splits=splits, on_progress=lambda *_: task.report(message)
+        )
+        return read(taken, row.model)  # If it holds too little, it is not kept.
+
+
+def read(manifest: Manifest, model: ModelKind) -> Snapshot:
+    head = manifest.head
+    ids = {category.name: key for key, category in head.categories.items()}
+    train, val = list[Example](), list[Example]()
+    for entry in manifest:
+        example, is_val = (
+            _example(entry, ids, with_pairs=model == ModelKind.SCS),
+            entry.record.split == Split.VAL,
+        )
+        if entry.held_out is False and not is_val:
+            train.append(example)
+        elif (entry.held_out or (is_val and entry.held_out is None)) and (example.complete or example.pairs):
+            val.append(example)
+    for examples in (train, val):
+        examples.sort(key=lambda example: example.sha256)  # As good as shuffled, and the same everywhere.
     taught = {*(label.category_id for label in example.objects) for example in train}
     if not taught or not any(
         e.pairs or taught & e.complete & {x.category_id for x in e.objects} for e in val
@@ -58,8 +69,8 @@ def take(task: Task, project_id: int, model: ModelKind) -> Manifest:
         raise Conflict(
             "Too little to learn from and to check on. Mark a few more images with objects complete."
         )
-    names = {category.id: category.name for category in categories if category.id in taught}
-    return Manifest(names, train, val[: holdout.MOST], [category.term for category in categories])
+    names = {key: name for name, key in ids.items() if key in taught}
+    return Snapshot(names, train, val[: holdout.MOST], head.terms)
 
 
 def _hold_out(task: Task, project_id: int, model: ModelKind) -> None:
@@ -84,46 +95,22 @@ def _hold_out(task: Task, project_id: int, model: ModelKind) -> None:
             session.execute(update(Image), [{"id": key, "held_out": side} for key, side in some])
 
 
-def _has_rejections() -> Exists:
-    return select(Region.id).where(Region.image_id == Image.id, Region.status == Status.REJECTED).exists()
-
-
-def _examples(session: Session, images: Sequence[Image], model: ModelKind) -> list[Example]:
-    regions = defaultdict(list)
-    live = select(Region).where(
-        Region.image_id.in_(image.id for image in images), Region.presence == Presence.LIVE
-    )
-    for region in session.scalars(live.options(undefer(Region.source_outline)).order_by(Region.id)):
-        regions[region.image_id].append(region)
-    sentences = defaultdict[int, list[tuple[str, UUID]]](list)
-    if model == ModelKind.SCS:
-        accepted = select(Expression.image_id, Expression.text, Expression.target_ids).where(
-            Expression.image_id.in_(image.id for image in images),
-            Expression.presence == Presence.LIVE,
-            Expression.status == Status.ACCEPTED,
-            Expression.flag.is_(None),
-        )
-        for image_id, text, target_ids in session.execute(accepted.order_by(Expression.id)):
-            sentences[image_id] += [(text, *target_ids)] * (len(target_ids) == 1)
-    return [_example(image, regions[image.id], sentences[image.id]) for image in images]
-
-
-def _example(image: Image, regions: Sequence[Region], sentences: Sequence[tuple[str, UUID]]) -> Example:
-    by_status = {status: [r for r in regions if r.status == status and not r.is_ignore] for status in Status}
-    objects = [Label(r.category_id, r.box, r.outline) for r in by_status[Status.ACCEPTED]]
-    boxes = {region.id: region.box for region in by_status[Status.ACCEPTED]}
-    denied = [Label(r.category_id, r.box) for r in by_status[Status.REJECTED] if not r.merged_into]
-    pairs = overlaps([label.box for label in denied], [label.box for label in objects], _ON_AN_OBJECT)
-    real = {i for i, j, _ in pairs if denied[i].category_id == objects[j].category_id}
+def _example(entry: Entry, category_ids: Mapping[str, int], *, with_pairs: bool) -> Example:
+    record = entry.record
+    objects = [Label(category_ids[r.category], r.box, r.outline) for r in record.regions if not r.is_ignore]
+    denied = [Label(category_ids[region.category], region.box) for region in entry.denied]
+    near = overlaps([label.box for label in denied], [label.box for label in objects], _ON_AN_OBJECT)
+    real = {i for i, j, _ in near if denied[i].category_id == objects[j].category_id}
+    said = ((one.text, record.regions[one.targets[0]]) for one in record.expressions if len(one.targets) == 1)
     return Example(
-        image.id,
-        image.sha256,
-        image.is_top_down if image.conditions else None,
-        frozenset(image.complete_category_ids) - {r.category_id for r in by_status[Status.PROPOSED]},
+        entry.image_id,
+        record.sha256,
+        entry.conditions.is_top_down if entry.conditions else None,
+        frozenset(category_ids[name] for name in record.complete),
         objects,
         [label for i, label in enumerate(denied) if i not in real],
-        [region.box for region in regions if region.is_ignore and region.stands],
-        [Pair(text, boxes[target_id]) for text, target_id in sentences if target_id in boxes],
-        image.patches or (),
-        (image.width, image.height),
+        [region.box for region in record.regions if region.is_ignore],
+        [Pair(text, target.box) for text, target in said if with_pairs and not target.is_ignore],
+        entry.patches,
+        size_of(record),
     )

@@ -1,4 +1,4 @@
-"""Removes images and projects for good: rows, files, and their part in versions.
+"""Removes images and projects for good: rows, files, and their part in versions and rounds' snapshots.
 
 The trash records what is due and upkeep does the work, so a purge that is cut short goes on by itself.
 """
@@ -19,6 +19,7 @@ from rea.images.tables import PURGED, Image
 from rea.projects.tables import Project
 from rea.storage.files import Storage
 from rea.team.trash import oldest_kept
+from rea.training import files as rounds
 from rea.versions import service
 from rea.versions.tables import Version
 
@@ -39,7 +40,7 @@ def request(session: Session, project_id: int, image_ids: Sequence[int]) -> None
 def purge_due(db: Database, storage: Storage) -> bool:
     """False while an import, an export or a backup is under way: the work is then left to a later call."""
     with db.read() as session, including_deleted(session):
-        images = session.execute(select(Image.project_id, Image.id).where(_is_due())).all()
+        images = session.execute(select(Image.project_id, Image.id, Image.is_frozen).where(_is_due())).all()
         project_ids = session.scalars(select(Project.id).where(Project.deleted_at <= oldest_kept())).all()
         untidy = set(session.scalars(select(Version.project_id).where(Version.deleted_at.is_not(None))))
     if not (images or project_ids or untidy):
@@ -48,10 +49,12 @@ def purge_due(db: Database, storage: Storage) -> bool:
         if not may_remove:
             return False
         for project_id, rows in groupby(sorted(images), key=lambda row: row.project_id):
-            image_ids = [row.id for row in rows]
-            service.drop_images(db, storage, project_id, set(image_ids))
+            is_frozen = {row.id: row.is_frozen for row in rows}
+            if any(is_frozen.values()):
+                service.drop_images(db, storage, project_id, is_frozen)
+                rounds.drop_images(storage, project_id, is_frozen)
             _remove_downloads(storage, project_id)
-            _remove_images(db, storage, project_id, image_ids, _is_due())
+            _remove_images(db, storage, project_id, list(is_frozen), _is_due())
         for project_id in untidy:
             service.clear_unused(db, storage, project_id)
         for project_id in project_ids:

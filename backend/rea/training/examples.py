@@ -1,4 +1,4 @@
-"""A snapshot of accepted work. Once written it never changes, and it knows no database."""
+"""A manifest as training sees it. It knows no database."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
-class Manifest:
+class Snapshot:
     categories: Mapping[int, str]
     train: Sequence[Example]
     val: Sequence[Example]  # Each is complete in some category, or for SCS has pairs.
