@@ -9,9 +9,11 @@ from statistics import mean, median
 from benchmarks.truth import Labelled
 from rea.images import pixels
 from rea.installation import Installation
+from rea.manifests.manifest import Manifest
 from rea.training import service as training
+from rea.training.examples import Example, Label
 from rea.training.files import RoundFiles
-from rea.training.manifest import Example, Label
+from rea.training.snapshot import read
 from rea.training.variant import ModelKind
 from rea_worker.models.stock import StockModels
 from rea_worker.pipeline.expand import expand
@@ -53,9 +55,9 @@ if __name__ == "__main__":
     with Installation.open() as installation, installation.db.read() as session:
         shelf = Shelf(installation, stock := StockModels(installation.settings))
         for row in filter(None, [training.newest(session, 1, kind) for kind in ModelKind.GENERATOR.rivals]):
-            manifest = RoundFiles.of(installation.storage, row).read_snapshot()
-            ids = {name: key for key, name in manifest.categories.items()}
-            exam = Exam(manifest, lambda example: pixels.read(data.folder / example.sha256), print, True)
+            snapshot = read(Manifest(RoundFiles.of(installation.storage, row).snapshot), row.model)
+            ids = {name: key for key, name in snapshot.categories.items()}
+            exam = Exam(snapshot, lambda example: pixels.read(data.folder / example.sha256), print, True)
             images = examples(data, ids, stock, with_views=row.model == ModelKind.GENERATOR)
             started = time.perf_counter()
             findings: list[metrics.Findings] = [

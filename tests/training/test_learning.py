@@ -8,7 +8,7 @@ import torch
 
 from rea.geometry.box import Box
 from rea.review.ranking import order
-from rea.training.manifest import Example, Label
+from rea.training.examples import Example, Label
 from rea_worker.models import device
 from rea_worker.models.generator.loss import loss
 from rea_worker.models.generator.weights import Recipe

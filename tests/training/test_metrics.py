@@ -3,7 +3,7 @@
 import pytest
 
 from rea.geometry.box import Box
-from rea.training.manifest import Example, Label
+from rea.training.examples import Example, Label
 from rea_worker.models.interfaces import Found
 from rea_worker.training import metrics
 

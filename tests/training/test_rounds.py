@@ -1,10 +1,13 @@
 import io
-import json
+from dataclasses import asdict
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
 from rea.jobs.runner import Run
+from rea.manifests.manifest import Manifest
+from rea.training.snapshot import read
 from tests.support import scenes
 from tests.support.referee import box, change
 from tests.training.conftest import one_stack
@@ -26,12 +29,12 @@ def blind_stock(models):
     models.detector.score = 0.1
 
 
-def snapshot_of(ana, trained):
+def snapshot_of(ana, trained, folder):
     with ZipFile(
         io.BytesIO(ana.client.get(f"/api/projects/1/rounds/{trained['id']}/download").content)
     ) as archive:
-        assert sorted(archive.namelist()) == ["model.safetensors", "round.json", "snapshot.json"]
-        return json.loads(archive.read("snapshot.json"))
+        assert sorted(archive.namelist()) == ["model.safetensors", "round.json", "snapshot.jsonl.zst"]
+        return asdict(read(Manifest(Path(archive.extract("snapshot.jsonl.zst", folder))), "generator"))
 
 
 def test_too_little_data_says_how_much_more_is_needed(ana, project, add, page):
@@ -115,7 +118,9 @@ def test_a_round_that_is_no_better_than_the_stock_models_is_not_promoted_but_can
     assert page()["rounds"][0]["is_in_use"]
 
 
-def test_a_snapshot_keeps_to_the_splits_and_to_what_referees_have_said(ana, project, add, train, work):
+def test_a_snapshot_keeps_to_the_splits_and_to_what_referees_have_said(
+    ana, project, add, train, work, tmp_path
+):
     add(scenes.yards(6) | scenes.yards(3, "val", first_seed=10) | scenes.yards(3, "test", first_seed=20))
     add({"yard/open.png": scenes.street()})
     work()
@@ -125,7 +130,7 @@ def test_a_snapshot_keeps_to_the_splits_and_to_what_referees_have_said(ana, proj
     merge = change(duplicate, status="rejected", merged_into=right["id"])
     ana.edit(unfinished, change(right, status="accepted"), change(wrong, status="rejected"), merge)
 
-    snapshot = snapshot_of(ana, train(4))
+    snapshot = snapshot_of(ana, train(4), tmp_path)
 
     flights = {
         side: [images[e["image_id"]]["flight"]["name"] for e in snapshot[side]] for side in ("train", "val")
@@ -133,7 +138,7 @@ def test_a_snapshot_keeps_to_the_splits_and_to_what_referees_have_said(ana, proj
     assert flights == {"train": ["yard"] * 7, "val": ["val"] * 3}
     [partial] = [example for example in snapshot["train"] if example["image_id"] == unfinished["id"]]
     boxes = [[label["box"] for label in partial[kind]] for kind in ("objects", "negatives")]
-    assert (partial["complete"], boxes) == ([], [[right["box"]], [wrong["box"]]])
+    assert (partial["complete"], boxes) == (set(), [[right["box"]], [wrong["box"]]])
 
 
 @one_stack

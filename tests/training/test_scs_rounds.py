@@ -1,7 +1,6 @@
 import json
 from dataclasses import replace
 from random import Random
-from uuid import UUID
 
 import pytest
 from sqlalchemy import select
@@ -14,7 +13,6 @@ from rea.geometry.overlap import overlaps
 from rea_worker.models.scs import design
 from rea_worker.training import prompter, scs
 from tests.support import scenes
-from tests.support.referee import change
 from tests.training.conftest import one_stack
 
 pytestmark = one_stack
@@ -97,7 +95,7 @@ def test_it_learns_drawn_scenes_and_then_finds_places_and_judges_sentences(
     [image], boxes = ana.images(project, show="incomplete"), parked(99)
     assert page()["unplaced_sentences"] == 1
 
-    trained = train(260, model="scs")
+    trained = train(180, model="scs")
     work()
     assert trained["verdict"].startswith("Promoted: P@0.5"), trained["verdict"]
     sheet = ana.sheet(image)
@@ -119,18 +117,25 @@ def test_it_learns_drawn_scenes_and_then_finds_places_and_judges_sentences(
         0,
     )
 
-    def agreement():
+    def agreement(text):
         work()
         with installation.db.read() as session:
-            return session.scalar(select(Expression.evidence).where(Expression.id == UUID(placed["id"]))).get(
-                "scs_agreement"
+            query = select(Expression.evidence).where(
+                Expression.image_id == image["id"], Expression.text == text
             )
+            return session.scalars(query).one().get("scs_agreement")
 
-    assert agreement() > 0
-    ana.edit(image, change(placed, text="the leftmost car"))
-    assert agreement() < 0
+    left, top, _, _ = boxes[2].bounds
+    wrong = {
+        "categories": [{"id": 2, "name": "truck"}],
+        "images": [{"id": 1, "file_name": "new/a.png", "complete": False}],
+        "annotations": [{"id": 1, "image_id": 1, "category_id": 2, "bbox": [left, top, 28, 20]}],
+        "expressions": [{"image_id": 1, "text": "leftmost car", "annotation_ids": [1], "status": "proposed"}],
+    }
+    ana.upload(project, {"wrong.json": wrong})
+    assert agreement("leftmost car") < 0 < agreement(placed["text"])
     ana.put(f"/projects/{project['id']}/model", {"round_id": None, "model": "scs"})
-    assert agreement() is None
+    assert agreement("leftmost car") is None
 
     (file := tmp_path / "other.png").write_bytes(drawn(98))
     printed = (

@@ -6,7 +6,7 @@ from typing import Any
 
 from rea.installation import Installation
 from rea.training import service as training
-from rea.training.manifest import Manifest
+from rea.training.examples import Snapshot
 from rea.training.tables import Round
 from rea.training.variant import ModelKind, Preset
 from rea_worker.models.ars_detr import design as ars_designs
@@ -27,13 +27,13 @@ class Start:
     shelf: Shelf
     row: Round
 
-    def generator(self, manifest: Manifest, may_turn: bool) -> Generator:
+    def generator(self, snapshot: Snapshot, may_turn: bool) -> Generator:
         if self._checkpoint.exists():
             return Generator.load(self._checkpoint)
         last = self._last(ModelKind.GENERATOR)
-        return self._detector(manifest, Generator.load(last) if last else None, may_turn)
+        return self._detector(snapshot, Generator.load(last) if last else None, may_turn)
 
-    def ars_detr(self, manifest: Manifest, may_turn: bool) -> ArsDetr:
+    def ars_detr(self, snapshot: Snapshot, may_turn: bool) -> ArsDetr:
         if self._checkpoint.exists():
             return ArsDetr.load(self._checkpoint)
         preset = self.row.variant.preset or (
@@ -41,9 +41,9 @@ class Start:
         )
         design = replace(ars_designs.FULL if preset == Preset.FULL else ars_designs.SMALL, **self._switches)
         earlier = ArsDetr.load(last) if (last := self._last(ModelKind.ARS_DETR)) else None
-        return ars_detr.begin(manifest, design, earlier, self.shelf.stock.new_backbone, may_turn=may_turn)
+        return ars_detr.begin(snapshot, design, earlier, self.shelf.stock.new_backbone, may_turn=may_turn)
 
-    def scs(self, manifest: Manifest, may_turn: bool) -> Scs:
+    def scs(self, snapshot: Snapshot, may_turn: bool) -> Scs:
         settings, fetch = self.installation.settings, self.shelf.fetch
         if self._checkpoint.exists():
             return Scs.load(self._checkpoint, fetch)
@@ -59,18 +59,18 @@ class Start:
         if (
             detector
             and detector.recipe.seconds >= seconds
-            and detector.recipe.category_ids == [*manifest.categories]
+            and detector.recipe.category_ids == [*snapshot.categories]
         ):
             seconds = 0
         else:
-            detector = self._detector(manifest, (earlier and earlier.detector) or detector, may_turn)
+            detector = self._detector(snapshot, (earlier and earlier.detector) or detector, may_turn)
         design = replace(scs_designs.SMALL, **self._switches)
         recipe = Recipe(design, settings.text_encoder, settings.backbone, detector_seconds=seconds)
         return scs.begin(recipe, detector, earlier, fetch)
 
-    def _detector(self, manifest: Manifest, earlier: Generator | None, may_turn: bool) -> Generator:
+    def _detector(self, snapshot: Snapshot, earlier: Generator | None, may_turn: bool) -> Generator:
         stock = self.shelf.stock
-        return prompter.begin(manifest, earlier, stock.new_backbone, stock.names[1], may_turn=may_turn)
+        return prompter.begin(snapshot, earlier, stock.new_backbone, stock.names[1], may_turn=may_turn)
 
     @property
     def _checkpoint(self) -> Path:

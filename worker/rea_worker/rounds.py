@@ -14,10 +14,11 @@ from rea.jobs.runner import Outcome, Run, Task
 from rea.language.colour import Pixels
 from rea.projects.tables import BoxKind, Project
 from rea.review import calibration
-from rea.training import files, snapshot
+from rea.training import files
 from rea.training import service as training
-from rea.training.manifest import Example, Manifest
+from rea.training.examples import Example, Snapshot
 from rea.training.scores import LossPoint
+from rea.training.snapshot import take_snapshot
 from rea.training.tables import Round
 from rea.training.variant import ModelKind
 from rea_worker.shelf import Shelf
@@ -73,27 +74,27 @@ class _Steps:
 
     def run(self) -> str:
         self.task.report(f"Taking a snapshot for {self.row.name}", total=ceil(self.seconds))
-        manifest = self._manifest
+        snapshot = self._snapshot
         with self.task.write() as session:
             row = require(session, Round, self.row.id)
-            row.train_images, row.val_images = len(manifest.train), len(manifest.val)
+            row.train_images, row.val_images = len(snapshot.train), len(snapshot.val)
         random = np.random.default_rng([self.row.number, len(self.row.losses)])
-        trainer = Trainer(manifest, self._read, best_device(), self._report, self._save, self.seconds, random)
-        exam = Exam(manifest, self._read, self.task.report, self.is_oriented)
+        trainer = Trainer(snapshot, self._read, best_device(), self._report, self._save, self.seconds, random)
+        exam = Exam(snapshot, self._read, self.task.report, self.is_oriented)
         self.task.report("Reading the images")
         match self.row.model:
             case ModelKind.GENERATOR:
-                dense = self.start.generator(manifest, self._may_turn)
+                dense = self.start.generator(snapshot, self._may_turn)
                 trainer.generator(dense, lambda: self.shelf.stock.sam)
                 return self._judge(
                     exam, dense, generator.Predictor(dense.network, dense.recipe, best_device())
                 )
             case ModelKind.ARS_DETR:
-                model = self.start.ars_detr(manifest, self._may_turn)
+                model = self.start.ars_detr(snapshot, self._may_turn)
                 trainer.ars_detr(model, is_oriented=self.is_oriented)
                 return self._judge(exam, model, ars_detr.Predictor(model, best_device()))
             case ModelKind.SCS:
-                trainer.scs(self.start.scs(manifest, self._may_turn))
+                trainer.scs(self.start.scs(snapshot, self._may_turn))
                 return self._judge_scs(exam)
 
     def _judge(self, exam: Exam, model: Generator | ArsDetr, prompter: Prompter) -> str:
@@ -122,22 +123,18 @@ class _Steps:
             return training.in_use(session, self.row.project_id, self.row.model)
 
     @cached_property
-    def _manifest(self) -> Manifest:
-        if not self.files.snapshot.exists():
-            self.files.write_snapshot(
-                self._looked_at(snapshot.take(self.task, self.row.project_id, self.row.model))
-            )
-        return self.files.read_snapshot()
+    def _snapshot(self) -> Snapshot:
+        return self._looked_at(take_snapshot(self.task, self.installation.storage, self.row))
 
     @property
     def _may_turn(self) -> bool:
-        examples = *self._manifest.train, *self._manifest.val
+        examples = *self._snapshot.train, *self._snapshot.val
         return mean(e.is_top_down for e in examples if e.is_top_down is not None) >= _FROM_ABOVE
 
     def _read(self, example: Example) -> Pixels:
         return tiles.pixels_of(self.installation.storage, example.sha256, example.size)
 
-    def _looked_at(self, manifest: Manifest) -> Manifest:
+    def _looked_at(self, snapshot: Snapshot) -> Snapshot:
         """Images that were never drafted have no view yet. The stock models and the crops need one."""
 
         def known(example: Example) -> Example:
@@ -147,8 +144,8 @@ class _Steps:
             conditions, _ = expand(self._read(example), None, self.shelf.stock.namer)
             return replace(example, is_top_down=conditions.is_top_down)
 
-        train = [*map(known, manifest.train[:_LOOKED_AT]), *manifest.train[_LOOKED_AT:]]
-        return replace(manifest, train=train, val=[*map(known, manifest.val)])
+        train = [*map(known, snapshot.train[:_LOOKED_AT]), *snapshot.train[_LOOKED_AT:]]
+        return replace(snapshot, train=train, val=[*map(known, snapshot.val)])
 
     def _report(self, message: str, seconds: float, loss: float | None) -> None:
         self.task.report(message, min(int(seconds), int(self.seconds)))

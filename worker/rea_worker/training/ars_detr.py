@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from rea.training.manifest import Manifest
+from rea.training.examples import Snapshot
 from rea_worker.models.ars_detr import angles
 from rea_worker.models.ars_detr.denoising import Targets, noisy
 from rea_worker.models.ars_detr.design import Design
@@ -27,7 +27,7 @@ _GENTLY = 0.1  # Sampling offsets learn at this share of the rate.
 
 
 def begin(
-    manifest: Manifest,
+    snapshot: Snapshot,
     design: Design,
     earlier: ArsDetr | None,
     new_backbone: Callable[[Sequence[int]], Backbone],
@@ -37,12 +37,12 @@ def begin(
     """From the earlier one's weights if it is built alike, in the categories that they share."""
     scale, crop, overlap = 1.0, _TILE, _OVERLAP
     if design.is_quick:
-        scale, crop = prompter.scale_and_crop(manifest.train)
+        scale, crop = prompter.scale_and_crop(snapshot.train)
         overlap = 3 * crop // 8
     earlier = earlier if earlier and earlier.recipe.design == design else None
     backbone = earlier.network.backbone if earlier else new_backbone(design.blocks)
     recipe = Recipe(
-        list(manifest.categories), scale, crop, may_turn, backbone.width, design=design, overlap=overlap
+        list(snapshot.categories), scale, crop, may_turn, backbone.width, design=design, overlap=overlap
     )
     network = Network(backbone, design, categories=len(recipe.category_ids))
     if earlier:

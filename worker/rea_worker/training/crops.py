@@ -11,7 +11,7 @@ from torch import Tensor
 
 from rea.geometry.overlap import Floats, bounds_of
 from rea.language.colour import Pixels
-from rea.training.manifest import Example, Label
+from rea.training.examples import Example, Label
 from rea_worker.models.device import Device
 from rea_worker.models.generator.network import STRIDES
 from rea_worker.models.interfaces import PADDING, REDUCTION, SMALLEST_WHEN_REDUCED

@@ -19,7 +19,7 @@ from torch.nn import functional
 from rea.geometry.box import Box
 from rea.geometry.overlap import Floats, bounds_of
 from rea.language.colour import Pixels
-from rea.training.manifest import Example, Label
+from rea.training.examples import Example, Label
 from rea_worker.models.device import Device
 from rea_worker.models.interfaces import Role
 from rea_worker.models.sam.loss import agreement, loss

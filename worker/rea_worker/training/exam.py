@@ -9,7 +9,7 @@ from time import monotonic
 from rea.geometry.box import Box
 from rea.language.colour import Pixels
 from rea.language.vocabulary import Vocabulary
-from rea.training.manifest import Example, Manifest
+from rea.training.examples import Example, Snapshot
 from rea.training.scores import Locating, Scores
 from rea_worker.models.interfaces import Found, Grounder, Models, Prompter
 from rea_worker.pipeline.propose import Brief, find_objects, outlined
@@ -22,7 +22,7 @@ _FEWEST_ACCEPTED = 50  # Pairs. With fewer, composed sentences are asked too.
 
 @dataclass(frozen=True)
 class Exam:
-    manifest: Manifest
+    snapshot: Snapshot
     read: Callable[[Example], Pixels]
     report: Callable[[str], None]
     is_oriented: bool
@@ -36,7 +36,7 @@ class Exam:
             *metrics.match(example, prompter.find(self.read(example), checkpoint), is_oriented=is_oriented)
             for example in self._examples
         ]
-        return metrics.choose_thresholds(outcomes, self.manifest.categories)
+        return metrics.choose_thresholds(outcomes, self.snapshot.categories)
 
     def drafts(
         self, models: Models, name: str, *, images: int | None = None, seconds: float = inf
@@ -53,7 +53,7 @@ class Exam:
     def found(self, example: Example, models: Models, checkpoint: Callable[[], None]) -> list[Found]:
         """What a referee would be shown, and the fainter boxes too, which count towards average precision."""
         brief = Brief(
-            Vocabulary(self.manifest.terms), example.complete, bool(example.is_top_down), self.is_oriented
+            Vocabulary(self.snapshot.terms), example.complete, bool(example.is_top_down), self.is_oriented
         )
         guesses = find_objects(pixels := self.read(example), brief, models, checkpoint)
         unturned = [guess for guess in guesses if brief.may_turn and guess.is_shown and not guess.is_turned]
@@ -64,12 +64,12 @@ class Exam:
 
     def locating(self, models: Sequence[Grounder]) -> list[Locating]:
         vocabulary, checkpoint = (
-            Vocabulary(self.manifest.terms),
+            Vocabulary(self.snapshot.terms),
             partial(self.report, "Scoring on held-out sentences"),
         )
-        are_composed = sum(len(example.pairs) for example in self.manifest.val) < _FEWEST_ACCEPTED
+        are_composed = sum(len(example.pairs) for example in self.snapshot.val) < _FEWEST_ACCEPTED
         answers: list[list[tuple[Box, Box | None]]] = [[] for _ in models]
-        for example in self.manifest.val:
+        for example in self.snapshot.val:
             for pixels, lesson in lessons(example, self.read(example), vocabulary):
                 pairs = [*lesson.pairs, *(lesson.drafted() if are_composed else ())]
                 for model, own in zip(models if pairs else (), answers, strict=False):
@@ -82,4 +82,4 @@ class Exam:
 
     @property
     def _examples(self) -> list[Example]:
-        return [replace(e, complete=e.complete & self.manifest.categories.keys()) for e in self.manifest.val]
+        return [replace(e, complete=e.complete & self.snapshot.categories.keys()) for e in self.snapshot.val]

@@ -17,7 +17,7 @@ from rea.language.search import search
 from rea.language.vocabulary import Vocabulary
 from rea.language.windows import windows_of
 from rea.language.wording import word
-from rea.training.manifest import Example, Pair
+from rea.training.examples import Example, Pair
 from rea_worker.pipeline.windows import Lens, cut
 
 _WHOLE, _NARROWEST = 0.35, 0.45  # The share of views that are not cropped, and a crop's least side.

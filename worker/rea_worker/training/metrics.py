@@ -9,7 +9,7 @@ import numpy as np
 
 from rea.geometry.box import Box
 from rea.geometry.overlap import SAME_OBJECT, bounds_of, ious, overlaps
-from rea.training.manifest import Example, Label
+from rea.training.examples import Example, Label
 from rea.training.scores import CategoryScore, Locating, Miss, Scores, total
 from rea_worker.models.interfaces import Found
 from rea_worker.models.rotated import rotated_overlaps

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rea.geometry.overlap import bounds_of
-from rea.training.manifest import Example, Manifest
+from rea.training.examples import Example, Snapshot
 from rea_worker.models.backbone import Backbone
 from rea_worker.models.device import Device
 from rea_worker.models.generator.loss import loss
@@ -32,16 +32,16 @@ def scale_and_crop(examples: Sequence[Example]) -> tuple[float, int]:
 
 
 def begin(
-    manifest: Manifest,
+    snapshot: Snapshot,
     earlier: Generator | None,
     new_backbone: Callable[[], Backbone],
     segmenter: str,
     *,
     may_turn: bool,
 ) -> Generator:
-    scale, crop = scale_and_crop(manifest.train)
+    scale, crop = scale_and_crop(snapshot.train)
     backbone = earlier.network.backbone if earlier else new_backbone()
-    recipe = Recipe(list(manifest.categories), scale, crop, may_turn, backbone.width, segmenter=segmenter)
+    recipe = Recipe(list(snapshot.categories), scale, crop, may_turn, backbone.width, segmenter=segmenter)
     network = Network(backbone, categories=len(recipe.category_ids))
     if earlier:
         carry_over(

@@ -15,7 +15,7 @@ from rea.errors import Conflict
 from rea.geometry.box import Box
 from rea.language.colour import Pixels
 from rea.language.vocabulary import Vocabulary
-from rea.training.manifest import Example
+from rea.training.examples import Example
 from rea_worker.models.device import Device
 from rea_worker.models.generator.weights import Generator
 from rea_worker.models.scs.network import Sight

@@ -8,7 +8,7 @@ import numpy as np
 
 from rea.language.colour import Pixels
 from rea.language.vocabulary import Vocabulary
-from rea.training.manifest import Example, Manifest
+from rea.training.examples import Example, Snapshot
 from rea_worker.models.ars_detr.weights import ArsDetr
 from rea_worker.models.device import Device
 from rea_worker.models.generator.weights import Generator
@@ -27,7 +27,7 @@ type Model = Generator | ArsDetr | Scs
 
 @dataclass(frozen=True)
 class Trainer:
-    manifest: Manifest
+    snapshot: Snapshot
     read: Callable[[Example], Pixels]
     device: Device
     report: Callable[[str, float, float | None], None]  # Hears the step, the seconds done and the loss.
@@ -41,7 +41,7 @@ class Trainer:
         if model.recipe.seconds < first:
             model.decoder = Tuner(sam(), self.read, self.device, self.random).tune(
                 self._examples,
-                self.manifest.val,
+                self.snapshot.val,
                 model.decoder,
                 seconds=first,
                 report=lambda done: self.report("Tuning SAM", min(done, first), None),
@@ -66,7 +66,7 @@ class Trainer:
             self._stage(model, "Learning to find objects", 0, first, lambda: self._prompter(detector))
 
         def learner() -> loop.Learner:
-            look, vocabulary = eyes(model, self.device), Vocabulary(self.manifest.terms)
+            look, vocabulary = eyes(model, self.device), Vocabulary(self.snapshot.terms)
             views = scs.Views(
                 self._examples, vocabulary, self.read, lambda one: look(one, lambda: None), self.random
             )
@@ -76,14 +76,14 @@ class Trainer:
 
     @cached_property
     def _examples(self) -> list[Example]:
-        return [self.manifest.train[i] for i in self.random.permutation(len(self.manifest.train)).tolist()]
+        return [self.snapshot.train[i] for i in self.random.permutation(len(self.snapshot.train)).tolist()]
 
     def _prompter(self, model: Generator) -> loop.Learner:
         examples = self._examples
         if not any(example.complete for example in examples):
             # Only SCS trains on pairs alone. Proposals need just an order, so unboxed objects harm little.
             examples = [
-                replace(example, complete=frozenset(self.manifest.categories)) for example in examples
+                replace(example, complete=frozenset(self.snapshot.categories)) for example in examples
             ]
         crops = Crops(list(plates(examples, model.recipe, self.read)), model.recipe, self.random)
         return prompter.learner(model.network, crops, self.device)
