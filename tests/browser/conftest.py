@@ -14,7 +14,7 @@ from tests.support.referee import Referee
 from tests.support.server import PASSWORD, Command, Server
 from tests.support.services import program, wait_for
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 _numbers = count(1)
 

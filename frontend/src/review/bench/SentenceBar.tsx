@@ -83,11 +83,6 @@ function Standing({ expression: { flag, status, checked_by, target_ids } }: { ex
   );
 }
 
-const NONE = {
-  wordings: "No other wording is sure to fit this alone. An attribute or a landmark nearby may give one.",
-  boxes: "The model finds nothing that fits.",
-};
-
 function Offer({
   bench,
   kind,
@@ -100,7 +95,7 @@ function Offer({
     const lacksModel = kind === "boxes" && error instanceof ApiError && error.status === 409;
     return (
       <Text ta="center" c={error ? "orange.4" : "dimmed"} role="alert">
-        {error?.message ?? (suggestions ? NONE[kind] : "Looking…")}{" "}
+        {error?.message ?? "Looking…"}{" "}
         {lacksModel && (
           <Anchor
             underline="always"

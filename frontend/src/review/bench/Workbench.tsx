@@ -1,11 +1,11 @@
 import {
-  IconBlur,
   IconBrightness,
   IconClick,
   IconEyeOff,
   IconFlag,
   IconFocusCentered,
   IconLasso,
+  IconMask,
   IconSquareOff,
   IconSquarePlus,
   IconZoomIn,
@@ -88,7 +88,7 @@ const Tools = memo(() => (
     <CommandButton name="lasso" icon={IconLasso} />
     <CommandButton name="landmark" icon={IconFlag} />
     <CommandButton name="ignore" icon={IconSquareOff} />
-    <CommandButton name="redact" icon={IconBlur} />
+    <CommandButton name="redact" icon={IconMask} />
     <span className="grow" />
     <CommandButton name="zoomIn" icon={IconZoomIn} />
     <CommandButton name="zoomOut" icon={IconZoomOut} />

@@ -1,7 +1,7 @@
 /** What the canvas is given to paint. */
 
 import type { Box, Category, Region } from "../../api/types";
-import { between } from "../canvas/boxes";
+import { type Bounds, between } from "../canvas/boxes";
 import type { Shape } from "../canvas/ImageCanvas";
 import type { Role } from "../canvas/paint";
 import { regionsOf, stands } from "../edits/gestures";
@@ -51,6 +51,12 @@ const plain = (id: string, box: Box, role: Role, label: string): Shape => ({
   isDraft: false,
 });
 
+function area(bounds: Bounds | null | undefined, label: string): Shape[] {
+  if (!bounds) return [];
+  const [left, top, right, bottom] = bounds;
+  return [plain(label, between([left, top], [right, bottom]), "normal", label)];
+}
+
 /** The few that matter just now: the selection, and what the sentence in view says or could be taken to. */
 export function highlightsOf({
   sheet,
@@ -60,6 +66,7 @@ export function highlightsOf({
   picked,
   redaction,
   offer,
+  part,
 }: Bench): Shape[] {
   const selected = new Set(selection.map(({ id }) => id));
   const lit = (ids: readonly string[] | undefined, role: Role, label: string) =>
@@ -72,16 +79,8 @@ export function highlightsOf({
   const window = sentence?.window;
   const runnersUp = offer.state?.suggestions ?? [];
   return [
-    ...(window
-      ? [
-          plain(
-            "window",
-            between([window.left, window.top], [window.right, window.bottom]),
-            "faint",
-            "the sentence's window",
-          ),
-        ]
-      : []),
+    ...area(window && [window.left, window.top, window.right, window.bottom], "the sentence's window"),
+    ...area(part, "this part"),
     ...lit(expression?.target_ids, "normal", "target"),
     ...lit(landmarkIds, "landmark", "landmark"),
     ...lit(

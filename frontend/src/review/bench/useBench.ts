@@ -3,7 +3,7 @@
 import { useMemo, useState } from "react";
 import { complain } from "../../api/client";
 import type { Box, Expression, Pointed, Project, Region, Sheet } from "../../api/types";
-import { holds } from "../canvas/boxes";
+import { type Bounds, holds } from "../canvas/boxes";
 import type { ImageCanvas } from "../canvas/ImageCanvas";
 import type { Changes } from "../edits/changes";
 import * as gestures from "../edits/gestures";
@@ -26,6 +26,8 @@ export type Setting = {
   sheet: Sheet;
   /** The regions to draw, if not all that stand. */
   shown?: readonly Region[];
+  /** The part of the image that a sweep has reached. */
+  part?: Bounds;
   /** The sentence in view. */
   expression?: Expression;
   /** What is selected until the referee picks something else. */

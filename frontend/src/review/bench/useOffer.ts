@@ -6,6 +6,7 @@ import type { Box, Category, Expression, Region, Sheet } from "../../api/types";
 import type { Changes } from "../edits/changes";
 import * as gestures from "../edits/gestures";
 import { whenSaved } from "../edits/outbox";
+import { tell } from "../tell";
 
 type Setting = {
   sheet: Sheet;
@@ -35,6 +36,11 @@ type State = {
   error?: Error;
 };
 
+const NONE = {
+  wordings: "No other wording is sure to fit this alone. An attribute or a landmark nearby may give one.",
+  boxes: "The model finds nothing that fits.",
+};
+
 export function useOffer({
   sheet,
   expression,
@@ -56,13 +62,16 @@ export function useOffer({
 
   function ask(kind: State["kind"], request: () => Promise<Suggestion[]>) {
     const asking = { kind, subject, index: 0 };
-    const answer = (more: Partial<State>) =>
-      setState((now) => (now === asking ? { ...asking, ...more } : now));
+    const answer = (more?: Partial<State>) =>
+      setState((now) => (now === asking ? more && { ...asking, ...more } : now));
     setState(asking);
     whenSaved(imageId)
       .then(request)
       .then(
-        (suggestions) => answer({ suggestions }),
+        (suggestions) => {
+          if (!suggestions.length) tell(NONE[kind]);
+          answer(suggestions.length ? { suggestions } : undefined);
+        },
         (error) => answer({ error }),
       );
   }

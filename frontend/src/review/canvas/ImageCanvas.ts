@@ -309,7 +309,9 @@ export class ImageCanvas extends Viewport {
     }
     const box = this.#mode === "select" && editable && (pending?.box ?? editable.box);
     if (!box || Math.min(box.w, box.h) < 14 * this.pixel) return;
-    for (const grip of boxes.GRIPS) paint.paintGrip(pen, boxes.gripAt(box, grip), "square");
+    // Eight grips would hide a small object.
+    const grips = boxes.GRIPS.filter(([u, v]) => (u && v) || Math.min(box.w, box.h) > 60 * this.pixel);
+    for (const grip of grips) paint.paintGrip(pen, boxes.gripAt(box, grip), "square");
     if (this.#canTurn) paint.paintGrip(pen, this.#knob(box), "round");
   }
 }

@@ -32,7 +32,7 @@ export class Viewport {
       target,
       controls: [],
       moveTolerance: 3,
-      view: new View({ projection, center: [0, 0], resolution: 1 }),
+      view: new View({ projection, center: [0, 0], resolution: 1, resolutions: [1] }),
       layers: [this.#pixels.layer],
       interactions: [
         new DragPan({ condition: () => true }),

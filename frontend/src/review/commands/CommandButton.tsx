@@ -13,18 +13,19 @@ type Props = {
   shownKey?: string;
 };
 
-/** Nothing, where the view or the user's role has no such command. It is plain HTML: a key press draws dozens. */
+/** Where the view or the role has no such command, an icon keeps its place and any other button goes. */
 export function CommandButton({ name, isMain, icon: Picture, shownKey }: Props) {
   const action = use(ActionsContext)[name];
-  if (!action) return null;
-  const [label, key = ""] = [action.label ?? commands[name].label, shownKey ?? commands[name].keys[0]];
+  if (!action && !Picture) return null;
+  const [label, key = ""] = [action?.label ?? commands[name].label, shownKey ?? commands[name].keys[0]];
   return (
     <button
       type="button"
       className={Picture ? "command tool" : "command"}
       data-main={isMain}
-      aria-pressed={action.isOn}
-      onClick={() => execute(action, key)}
+      aria-pressed={action?.isOn}
+      disabled={!action}
+      onClick={() => action && execute(action, key)}
       // A click leaves the focus where it was, and a held Enter presses only once.
       onMouseDown={(event) => event.preventDefault()}
       onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}

@@ -21,7 +21,7 @@ import { WithProject } from "../WithProject";
 import { type Cell, type Listing, type Mark, useCells } from "./useCells";
 
 const ROUTE = "/app/projects/$projectId/grid";
-const SIDES = { least: 72, usual: 124, most: 320 }; // Of a cell, in screen pixels.
+const SIDES = { least: 72, usual: 116, most: 320 }; // Of a cell, in screen pixels.
 /** A verdict this soon after a screenful appeared is a slip of the finger. */
 const UNSEEN_MS = 400;
 
@@ -103,7 +103,7 @@ function Categories({ project }: { project: Project }) {
         />
       </Stack>
       <div className="scroller">
-        {project.categories.map((other) => (
+        {project.categories.map((other, index) => (
           <button
             key={other.id}
             type="button"
@@ -111,6 +111,7 @@ function Categories({ project }: { project: Project }) {
             aria-pressed={other === category}
             onClick={() => go({ category: other.id })}
           >
+            {index < 9 && <kbd>{index + 1}</kbd>}
             <span className="swatch" style={{ background: other.colour }} />
             <span className="grow">{other.name}</span>
             {figure(countOf(other))}
@@ -130,7 +131,7 @@ function Grid({ project, category, listing, end, children }: Props) {
     getInitialValueInEffect: false,
   });
   const { ref, width, height } = useElementSize<HTMLDivElement>();
-  const [columns, rows] = [Math.max(1, Math.floor(width / side)), Math.max(1, Math.floor(height / side))];
+  const [columns, rows] = [Math.max(1, Math.round(width / side)), Math.max(1, Math.round(height / side))];
   const grid = useCells(project.id, listing, width ? columns * rows : 0);
   const { cells } = grid;
   const [place, setPlace] = useState(0);

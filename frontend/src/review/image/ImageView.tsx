@@ -110,6 +110,7 @@ function ImageBench({ project, sheet, upcoming, neighbours }: Props) {
     project,
     sheet,
     shown,
+    part: sweep.part,
     expression,
     targetIds: expression?.target_ids,
     picked: focus.regionIds,
@@ -147,8 +148,8 @@ function ImageBench({ project, sheet, upcoming, neighbours }: Props) {
     history: { run: () => setTab(tab === "history" ? "work" : "history") },
     next: { label: "Next in the list", run: () => step(1) },
     previous: { label: "Previous in the list", run: () => step(-1) },
-    previousImage: sweep.index
-      ? { label: "Previous part", run: () => sweep.goTo((sweep.index ?? 1) - 1) }
+    previousImage: sweep.part
+      ? { label: "Previous part", run: () => sweep.goTo(Math.max(0, (sweep.index ?? 0) - 1)) }
       : {
           obstacle: () => neighbours?.previous === null && "This is the first image.",
           run: () => openImage(neighbours?.previous),
