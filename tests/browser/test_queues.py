@@ -66,11 +66,11 @@ def test_a_search_is_reviewed_as_a_queue(page, api, project, street):
     hits = [row for image in images for row in api.sheet(image).expressions if "truck" in row["text"]]
     page.goto(f'/projects/{project["id"]}/pairs?find={{"text":"truck"}}')
 
-    for number in range(1, len(hits) + 1):
-        expect(page.get_by_text(f"Hit {number} of {len(hits)}")).to_be_visible()
+    for number in range(len(hits)):
+        expect(page.get_by_text(f"{number} seen of {len(hits)} hits")).to_be_visible()
         press(page, "x")
 
-    expect(page.get_by_text("That was the whole search")).to_be_visible()
+    expect(page.get_by_text("That was the last hit")).to_be_visible()
     saved(page)
     rows = [row for image in images for row in api.sheet(image).expressions]
     assert {row["id"] for row in rows if row["status"] == "rejected"} == {row["id"] for row in hits}

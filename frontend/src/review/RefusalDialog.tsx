@@ -1,13 +1,12 @@
 import { Button, Group, Modal, Stack, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { v7 as uuid } from "uuid";
 import type { ApiError } from "../api/client";
 import { projectQuery, sheetQuery } from "../api/queries";
 import type { Box, Image } from "../api/types";
 import { Crop } from "./Crop";
 import { besideTheirs, type Clash, clashesOf, rebase, uncontested } from "./edits/conflicts";
 import { describeChanges, describeValue } from "./edits/describe";
-import { amend, send, useOutbox } from "./edits/outbox";
+import { amend, setAside, useOutbox } from "./edits/outbox";
 import type { Edit } from "./edits/store";
 
 const MOST_SHOWN = 8;
@@ -26,10 +25,6 @@ function Dialog({ edit, refusal }: { edit: Edit; refusal: ApiError }) {
   const now = refusal.status === 409 ? sheet : undefined;
   const clashes = now ? clashesOf(edit.changes, now) : [];
   const both = now && besideTheirs(edit.changes, now);
-  const setAside = () => {
-    send({ ...edit, id: uuid(), isSetAside: true });
-    amend(edit, now && clashes.length ? uncontested(edit.changes, now) : []);
-  };
   const cell = (image: Image, { field }: Clash, value: unknown) => (
     <>
       {field === "box" && !!value && <Crop image={image} box={value as Box} style={{ width: 150 }} />}
@@ -74,7 +69,10 @@ function Dialog({ edit, refusal }: { edit: Edit; refusal: ApiError }) {
           If you set yours aside, it stays in this browser, under “set aside” at the top of the page.
         </Text>
         <Group justify="end">
-          <Button variant="default" onClick={setAside}>
+          <Button
+            variant="default"
+            onClick={() => setAside(edit, now && clashes.length ? uncontested(edit.changes, now) : [])}
+          >
             {clashes.length ? "Keep theirs" : "Set it aside"}
           </Button>
           {both && (

@@ -9,11 +9,14 @@ export const LEVELS = { scene_text: "Scene", objects_text: "Salient objects", de
 
 type Level = keyof typeof LEVELS;
 
+const levels = Object.keys(LEVELS) as Level[];
+
+export const hasTexts = (image: Image) => levels.some((level) => image[level]);
+
 /** The expander's three texts. A correction is an edit like any other, and informs the image's next sentences. */
 export function SceneTexts({ bench }: { bench: Bench }) {
   const { image } = bench.sheet;
-  const levels = Object.keys(LEVELS) as Level[];
-  if (levels.every((level) => !image[level])) return null;
+  if (!hasTexts(image)) return null;
   return (
     <Stack gap={4}>
       {levels.map((level) => (

@@ -5,15 +5,15 @@ import { queryClient } from "../api/client";
 import { projectQuery, sheetQuery } from "../api/queries";
 import { rebase } from "./edits/conflicts";
 import { describeChanges } from "./edits/describe";
-import { discard, send, useOutbox } from "./edits/outbox";
+import { discard, send, setAside, useOutbox } from "./edits/outbox";
 import type { Edit } from "./edits/store";
 
 const MOST_LISTED = 30;
 
 /** Everything that this browser holds and the server does not. */
 export function UnsavedDialog({ onClose }: { onClose: () => void }) {
-  const { waiting, setAside } = useOutbox();
-  const edits = [...setAside, ...waiting];
+  const outbox = useOutbox();
+  const edits = [...outbox.setAside, ...outbox.waiting];
   return (
     <Modal opened onClose={onClose} title="Edits that the server does not have" size="lg">
       <Stack>
@@ -45,7 +45,7 @@ function Entry({ edit }: { edit: Edit }) {
         </Text>
         <Text size="sm">{describeChanges(edit.changes, project?.categories ?? []).join(". ")}</Text>
       </div>
-      {edit.isSetAside && (
+      {edit.isSetAside ? (
         <>
           <Button size="xs" variant="default" onClick={() => discard(edit)}>
             Delete
@@ -54,6 +54,10 @@ function Entry({ edit }: { edit: Edit }) {
             Use it
           </Button>
         </>
+      ) : (
+        <Button size="xs" variant="default" onClick={() => setAside(edit)}>
+          Set aside
+        </Button>
       )}
     </Group>
   );

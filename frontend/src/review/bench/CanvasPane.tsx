@@ -14,12 +14,14 @@ const MODES: Record<Tool, Mode> = {
   redact: "draw",
 };
 
-function hintOf({ tool, canTurn, drawnCategory, areBoxesHidden, assist }: Bench) {
+function hintOf({ tool, canTurn, drawnCategory, areBoxesHidden, digitsSetAttributes, assist }: Bench) {
   const how = canTurn
     ? "click both ends of a side, then the far side; or drag"
     : "drag, or click two corners";
   const hints = {
-    select: areBoxesHidden && "Boxes are hidden: H shows them",
+    select: areBoxesHidden
+      ? "Boxes are hidden: H shows them"
+      : digitsSetAttributes && "Digits set attributes: Shift+L ends that",
     lasso: "Drag around the boxes to select",
     point: "Click an object, or drag a rough box. Shift-click adds to it, right-click cuts away",
     draw: `New ${drawnCategory?.name}: ${how}`,
@@ -75,8 +77,8 @@ export function CanvasPane({ bench, children }: { bench: Bench; children?: React
         ref={element}
         role="img"
         aria-label={sheet.image.name}
-        // Else a slider or a list that was used last would keep the arrow keys.
-        onPointerDown={() => bench.isTyping || (document.activeElement as HTMLElement | null)?.blur()}
+        // Panning must not end the typing of a sentence, whose next letters would be commands.
+        onMouseDown={(event) => document.activeElement?.matches(".sentence-field") && event.preventDefault()}
       />
       {hint && <p className="hint">{hint}</p>}
       {children}

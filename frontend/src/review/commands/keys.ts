@@ -26,6 +26,7 @@ export function keyName({ key, code, shiftKey, ctrlKey, metaKey, altKey }: Press
 /** Whether an input method has this key. Safari ends the composition before the Enter that confirms it. */
 export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
 
+const DIALOGS = "[role=dialog], [role=menu]";
 const FIELDS = "input:not([type=radio], [type=checkbox], [type=range]), textarea";
 const OWN_KEYS: [selector: string, keys: RegExp][] = [
   ["select, [role=slider], [role=tab], [type=radio]", /^(shift\+)?(left|right|up|down|page.*|home|end)$/],
@@ -35,8 +36,9 @@ const OWN_KEYS: [selector: string, keys: RegExp][] = [
 /** The name of the key, unless it was meant for a dialog, an input method or the control that has the focus. */
 export function pressed(event: KeyboardEvent, { inFields = false } = {}): string | undefined {
   const target = event.target as Element;
-  if (!event.key || isComposing(event) || document.querySelector("[role=dialog], [role=menu]"))
-    return undefined;
+  // The key may have closed its dialog already.
+  const isInDialog = target.closest(DIALOGS) || document.querySelector(DIALOGS);
+  if (!event.key || isComposing(event) || isInDialog) return undefined;
   const name = keyName(event);
   if (!inFields && target.closest(FIELDS)) return undefined;
   return OWN_KEYS.some(([selector, keys]) => keys.test(name) && target.closest(selector)) ? undefined : name;

@@ -59,3 +59,6 @@ export function describeChanges(changes: Changes, categories: readonly Category[
     .filter(([line]) => line)
     .map(([line, { length }]) => (length > 1 ? `${line} (${figure(length)} times)` : line));
 }
+
+export const quoted = (sentences: readonly { text: string }[]) =>
+  sentences.map(({ text }) => `“${text}”`).join(" · ");

@@ -41,6 +41,16 @@ export function regionsOf(sheet: Sheet, ids: readonly string[]): Region[] {
 
 export const targetsOf = (sheet: Sheet, expression: Expression) => regionsOf(sheet, expression.target_ids);
 
+/** Those that stand, and have exactly these targets. */
+export const sentencesAbout = ({ expressions }: Sheet, regions: readonly Region[]) =>
+  expressions.filter(
+    (row) =>
+      stands(row) &&
+      regions.length > 0 &&
+      row.target_ids.length === regions.length &&
+      regions.every(({ id }) => row.target_ids.includes(id)),
+  );
+
 /** With a category, they are accepted as that. */
 export const acceptRegions = (regions: readonly Region[], categoryId?: number) =>
   regions.flatMap((region) =>

@@ -3,6 +3,7 @@
  * Every tab sends the same edits in the same order, which is safe because the server applies each only once.
  */
 
+import { v7 as uuid } from "uuid";
 import { create } from "zustand";
 import { ApiError, api, isPassing, queryClient, unwrap } from "../../api/client";
 import { sheetQuery } from "../../api/queries";
@@ -44,6 +45,7 @@ const RETRY_MS = 1000;
 let session: { userId: string; store: Store } | undefined;
 let isSignedIn = false;
 const busyImageIds = new Set<number>();
+const failedAt = new Map<number, number>(); // By image id.
 const amendListeners = new Set<(edit: Edit) => void>();
 
 /** Takes up whatever this user left unsent. Gives the function to call when they are signed out. */
@@ -86,6 +88,12 @@ export function amend(refused: Edit, changes: Changes): void {
   const edit = { ...refused, changes };
   for (const listener of amendListeners) listener(edit);
   (changes.length ? send : discard)(edit);
+}
+
+/** Keeps an edit without sending it, and sends what is `left` of it instead. */
+export function setAside(edit: Edit, left: Changes = []): void {
+  send({ ...edit, id: uuid(), isSetAside: true });
+  amend(edit, left);
 }
 
 export const onAmend = (listener: (edit: Edit) => void) => void amendListeners.add(listener);
@@ -139,7 +147,10 @@ function record(news: News): void {
 function flush(): void {
   const { isOpen, waiting, refusals } = useOutbox.getState();
   if (!isOpen || !isSignedIn) return;
-  for (const [imageId, [edit]] of Map.groupBy(waiting, ({ imageId }) => imageId)) {
+  // Those that failed go last, so that edits on which the server chokes hold up no others.
+  const images = [...Map.groupBy(waiting, ({ imageId }) => imageId)];
+  images.sort(([a], [b]) => (failedAt.get(a) ?? 0) - (failedAt.get(b) ?? 0));
+  for (const [imageId, [edit]] of images) {
     if (!edit || refusals[edit.id] || busyImageIds.has(imageId) || busyImageIds.size >= LANES) continue;
     busyImageIds.add(imageId);
     deliver(edit).finally(() => {
@@ -152,8 +163,10 @@ function flush(): void {
 async function deliver(edit: Edit): Promise<void> {
   try {
     await save(edit).catch((error) => (isRefusal(error) ? meet(edit, error) : Promise.reject(error)));
+    failedAt.delete(edit.imageId);
     useOutbox.setState({ isOffline: false });
   } catch {
+    failedAt.set(edit.imageId, performance.now());
     useOutbox.setState({ isOffline: true });
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }

@@ -237,8 +237,9 @@ function Grid({ project, category, listing, end, children }: Props) {
         </div>
         <footer>
           <p className="prompt">
-            Is each of these a <b>{category.singular}</b>, well boxed? Click those that are no object. A digit
-            gives the one under the pointer another category.
+            Is each of these a <b>{category.singular}</b>, well boxed?{" "}
+            {!isViewer(project) &&
+              "Click those that are no object. A digit relabels the one under the pointer."}
           </p>
           <div className="buttons">
             <CommandButton name="accept" isMain />

@@ -14,10 +14,12 @@ import { buttonsFor, Workbench } from "../bench/Workbench";
 import { type Bounds, holds, surroundings } from "../canvas/boxes";
 import { CommandButton } from "../commands/CommandButton";
 import type { Actions } from "../commands/commands";
-import { stands } from "../edits/gestures";
+import { quoted } from "../edits/describe";
+import { sentencesAbout, stands } from "../edits/gestures";
 import { undoing } from "../edits/undoing";
 import { useSheets } from "../edits/useSheets";
-import { SceneTexts } from "../SceneTexts";
+import { useRelease } from "../queue/leases";
+import { hasTexts, SceneTexts } from "../SceneTexts";
 import { useAddress } from "../useAddress";
 import { ViewFrame } from "../ViewFrame";
 import { WithProject } from "../WithProject";
@@ -67,11 +69,14 @@ function ImageBench({ project, sheet, upcoming, neighbours }: Props) {
   const navigate = useNavigate();
   // The address gives the first state, and from then on follows it.
   const { pair, region, at, ...firstFilter } = useSearch({ from: ROUTE });
-  const [filter, setFilter] = useState<BoxFilter>(firstFilter);
+  const [filter, setFilter] = useState<BoxFilter>(() =>
+    sheet.regions.some((row) => row.id === region && !stands(row)) ? { show: "rejected" } : firstFilter,
+  );
   const [focus, setFocus] = useState<Focus>({ expressionId: pair, regionIds: region ? [region] : undefined });
   const [tab, setTab] = useState<string | null>("work");
   const sweep = useSweep(sheet.image);
-  const { regions, expressions } = sheet;
+  const { regions, expressions, image } = sheet;
+  useRelease(project, image.id);
 
   const sentences = useMemo(
     () => expressions.filter((row) => stands(row) !== (filter.show === "rejected")),
@@ -143,6 +148,8 @@ function ImageBench({ project, sheet, upcoming, neighbours }: Props) {
       openImage(edit.imageId);
       const regionIds = edit.changes.flatMap((change) => (change.kind === "region" ? [change.id] : []));
       setFocus(expressionId ? { expressionId } : { regionIds });
+      const changed = regions.find(({ id }) => id === regionIds[0]);
+      if (changed) bench.canvas?.reveal(changed.box);
       return true;
     }),
     history: { run: () => setTab(tab === "history" ? "work" : "history") },
@@ -197,15 +204,14 @@ function ImageBench({ project, sheet, upcoming, neighbours }: Props) {
       <Tabs value={tab} onChange={setTab} keepMounted={false} className="side">
         <Tabs.List grow>
           <Tabs.Tab value="work">Objects</Tabs.Tab>
-          <Tabs.Tab value="scene">Scene</Tabs.Tab>
+          {hasTexts(image) && <Tabs.Tab value="scene">Scene</Tabs.Tab>}
           <Tabs.Tab value="history">History</Tabs.Tab>
         </Tabs.List>
         <Tabs.Panel value="work">
           <Filters regions={regions} categories={project.categories} filter={filter} onChange={setFilter} />
           <SideList bench={bench} sentences={sentences} focusedId={focusedId} onFocus={focusOn} />
         </Tabs.Panel>
-        <Tabs.Panel value="scene" p="sm" style={{ gap: 8, overflow: "auto" }}>
-          <ImageFacts image={sheet.image} />
+        <Tabs.Panel value="scene" p="sm" style={{ overflow: "auto" }}>
           <SceneTexts bench={bench} />
         </Tabs.Panel>
         <Tabs.Panel value="history">
@@ -224,18 +230,11 @@ function ImageBench({ project, sheet, upcoming, neighbours }: Props) {
 }
 
 function promptOf({ selection, sheet, isReadOnly }: Bench, { index, parts }: Sweep): string {
-  if (selection.length) {
-    const about = sheet.expressions.filter(
-      (row) =>
-        stands(row) &&
-        row.target_ids.length === selection.length &&
-        selection.every(({ id }) => row.target_ids.includes(id)),
-    );
+  if (selection.length)
     return (
-      about.map(({ text }) => `“${text}”`).join(" · ") ||
+      quoted(sentencesAbout(sheet, selection)) ||
       `${counted(selection.length, "box")} selected, with no sentence`
     );
-  }
   if (index !== undefined)
     return `Part ${index + 1} of ${parts.length}. Box whatever has no box here, then go on.`;
   return isReadOnly

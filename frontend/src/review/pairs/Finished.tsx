@@ -16,7 +16,7 @@ function reasonOf(
   { project: { progress }, queue, isSearch }: Props,
   isSettled: boolean,
 ): [title: string, text: string] {
-  if (isSearch) return ["That was the whole search", `You went through ${counted(queue.passed, "pair")}.`];
+  if (isSearch) return ["That was the last hit", `You went through ${counted(queue.passed, "pair")}.`];
   const sofar = `${counted(progress.accepted_pairs, "pair")} accepted so far.`;
   if (progress.images_waiting)
     return [

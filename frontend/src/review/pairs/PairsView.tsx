@@ -10,6 +10,8 @@ import { SelectionFacts } from "../bench/SelectionFacts";
 import { buttonsFor, Workbench } from "../bench/Workbench";
 import { Choice } from "../Choice";
 import type { Actions } from "../commands/commands";
+import { quoted } from "../edits/describe";
+import { sentencesAbout } from "../edits/gestures";
 import { useRelease } from "../queue/leases";
 import { type Item, type Queue, useQueue } from "../queue/useQueue";
 import { around, queueActions, useQueueBench } from "../queue/useQueueBench";
@@ -46,7 +48,7 @@ function Pairs({ project }: { project: Project }) {
   );
   const queue = useQueue(source, image ? { imageId: image, rowId: pair } : undefined);
   const { current } = queue;
-  useRelease(project);
+  useRelease(project, find && current?.sheet.image.id);
   useAddress({
     order,
     find,
@@ -70,11 +72,8 @@ function Pairs({ project }: { project: Project }) {
     <PairBench project={project} queue={queue} current={current} actions={actions}>
       {find ? (
         <p className="facts">
-          <b>
-            Hit {figure(queue.passed + 1)}
-            {"total" in source && ` of ${figure(Number(source.total))}`}
-          </b>{" "}
-          of{" "}
+          <b>{figure(queue.passed)} seen</b>
+          {"total" in source && ` of ${counted(Number(source.total), "hit")}`} in{" "}
           <Anchor
             inherit
             underline="always"
@@ -133,12 +132,14 @@ function PairBench({ project, queue, current, actions, children }: Props) {
     expression,
     targetIds: expression.target_ids,
   });
+  const others = sentencesAbout(current.sheet, bench.selection).filter(({ id }) => id !== expression.id);
   return (
     <Workbench bench={bench} actions={actions} buttons={BUTTONS}>
       <Overview bench={bench} />
       <Stack p="sm" gap="xs">
         {children}
         <SelectionFacts bench={bench} />
+        {others.length > 0 && <p className="facts">Also said of it: {quoted(others)}</p>}
         <p className="facts">
           Sentence: from {expression.made_by}
           {expression.prompt_version && `, prompts version ${expression.prompt_version}`}
