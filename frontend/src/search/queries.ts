@@ -9,7 +9,11 @@ export type PairHit = Schemas["PairHit"];
 export type RegionHit = Schemas["RegionHit"];
 type Hits = Omit<Schemas["Page_PairHit_"], "items"> & { items: (PairHit | RegionHit | Image)[] };
 
-function find(projectId: number, search: Search, paging: { cursor?: string; limit: number; count_to?: number }): Promise<Hits> {
+function find(
+  projectId: number,
+  search: Search,
+  paging: { cursor?: string; limit: number; count_to?: number },
+): Promise<Hits> {
   const params = <Filter>(filter: Filter) => ({
     params: { ...ofProject(projectId), query: { ...filter, ...paging } },
   });
