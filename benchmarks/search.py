@@ -4,17 +4,19 @@ It fills the installation that REA_DATA_DIR and REA_DATABASE_URL name, so give i
 """
 
 import argparse
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import batched
 from random import Random
+from statistics import median
 from typing import Any
 from uuid import uuid7
 
 from fastapi.testclient import TestClient
+from httpx2 import Response
 from sqlalchemy import insert, text
 
-from benchmarks.server import report
 from rea.accounts import service as accounts
 from rea.accounts.tables import CredentialKind
 from rea.annotations.tables import Expression, PairEntry, Region, Source, Stem
@@ -104,6 +106,17 @@ def fill(installation: Installation, pairs: int) -> Project:
     return project
 
 
+def report(title: str, send: Callable[[], Response], times: int = 9) -> None:
+    """Medians. This process's CPU time holds SQLite's, but not PostgreSQL's."""
+    spent = []
+    for _ in range(times):
+        wall, cpu = time.perf_counter(), time.process_time()
+        send().raise_for_status()
+        spent.append((time.perf_counter() - wall, time.process_time() - cpu))
+    wall, cpu = (1000 * median(seconds) for seconds in zip(*spent, strict=True))
+    print(f"{title}: {wall:,.0f} ms, {cpu:,.0f} ms of CPU", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=114_517)
@@ -120,10 +133,10 @@ def main() -> None:
             *(f"search/regions?category={first.id}", "search/images?light=night"),
             *(f"grid?category_id={first.id}", "grid/counts"),
         ):
-            report(path, partial(lambda path: client.get(f"{base}/{path}").raise_for_status(), path), times=9)
-        report("writing", lambda: client.post(f"{base}/writing", json={}).raise_for_status(), times=9)
+            report(path, partial(client.get, f"{base}/{path}"))
+        report("writing", partial(client.post, f"{base}/writing", json={}))
         merge = partial(client.post, f"{base}/categories/{first.id}/merge", json={"into": second.id})
-        report("merging a seventh of the regions", merge).raise_for_status()
+        report("merging a seventh of the regions", merge, times=1)
 
 
 if __name__ == "__main__":

@@ -537,10 +537,10 @@ def upgrade() -> None:
         )
         batch_op.create_index(batch_op.f("ix_pair_entries_image_id"), ["image_id"], unique=False)
         batch_op.create_index(
-            batch_op.f("ix_pair_entries_project_id_judged_at"), ["project_id", "judged_at"], unique=False
+            "ix_pair_entries_lots", ["project_id", "lot", "status", "is_flagged", "judged_by"], unique=False
         )
         batch_op.create_index(
-            batch_op.f("ix_pair_entries_project_id_lot"), ["project_id", "lot"], unique=False
+            batch_op.f("ix_pair_entries_project_id_judged_at"), ["project_id", "judged_at"], unique=False
         )
 
     op.create_table(

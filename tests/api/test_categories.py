@@ -6,6 +6,7 @@ import pytest
 
 from rea.annotations import backlog
 from rea.jobs.tables import JobKind
+from tests.support import scenes
 from tests.support.referee import box, change, inverse, new
 
 on_sqlite = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
@@ -124,3 +125,12 @@ def test_a_chain_of_merges_is_followed_and_frees_the_names(ana, image, car, truc
     ana.edit(image, drawn)
     assert ana.sheet(image)[drawn]["category_id"] == vehicle
     assert ana.client.post(categories, json={"name": "truck"}).json()["id"] not in {car, truck, vehicle}
+
+
+@on_sqlite
+def test_labels_imported_under_a_merged_name_go_to_its_keeper(ana, project, car, truck, merge, work):
+    merge(truck, car).raise_for_status()
+    ana.upload(project, {"a.png": scenes.street(), "labels.json": scenes.street_labels()})
+    work(JobKind.IMPORT)
+    assert [region["category_id"] for region in ana.sheet(ana.images(project)[0]).regions] == [car] * 4
+    assert len(ana.get(f"/projects/{project['id']}")["categories"]) == 1

@@ -7,7 +7,16 @@ scene leaves open: look-alikes, weak detections, unsure colours and the contents
 
 from math import cos, hypot, radians, sin
 
-from rea.language.meaning import Beside, BySize, Furthest, InGroup, InZone, NearestLandmark, NearestPoint
+from rea.language.meaning import (
+    Beside,
+    BySize,
+    Furthest,
+    InGroup,
+    InZone,
+    NearestLandmark,
+    NearestPoint,
+    Within,
+)
 
 PAVED = {"road", "car_park", "crosswalk", "pavement"}
 HEADINGS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
@@ -41,6 +50,18 @@ class Seen:
     def has_colour(self, colour):
         grade = self._thing.colours.get(colour, 0)
         return grade > 0 or (grade == 0 and self._opinion(colour))
+
+    def has_quality(self, quality):
+        told = self._thing.qualities.get(quality)
+        return self._opinion(quality) if told is None else told
+
+    def is_within(self, other):
+        """Its middle is on the inner side of each of the other's four edges."""
+        corners = other._thing.box.corners
+        return self is not other and all(
+            (bx - ax) * (self.y - ay) >= (by - ay) * (self.x - ax)
+            for (ax, ay), (bx, by) in zip(corners, corners[1:] + corners[:1], strict=True)
+        )
 
     def stands_on(self, ground, patches):
         under = {
@@ -84,7 +105,10 @@ def _pick(meaning, scene, everything):
     kin = [seen for seen in everything if seen.is_a(meaning.category_id)]
     left = [seen for seen in kin if not meaning.colour or seen.has_colour(meaning.colour)]
     left = [seen for seen in left if not meaning.ground or seen.stands_on(meaning.ground, scene.patches)]
+    left = [seen for seen in left if not meaning.quality or seen.has_quality(meaning.quality)]
     match meaning.place:
+        case Within():
+            left = [seen for seen in left if seen.is_within(landmark(meaning.place))]
         case InZone(zone):
             left = [seen for seen in left if _is_in(seen, zone, scene)]
         case Beside(_, side):

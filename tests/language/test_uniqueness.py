@@ -6,6 +6,8 @@ from uuid import UUID
 import pytest
 
 from rea.geometry.box import Box
+from rea.language.absence import absences
+from rea.language.attributes import Attribute, qualities_of
 from rea.language.check import objections
 from rea.language.compose import PAIRS_PER_IMAGE, compose
 from rea.language.meaning import BySize, Colour, Furthest, Ground, Side
@@ -17,10 +19,11 @@ from rea.language.vocabulary import Term, Vocabulary
 from tests.language.oracle import selected
 
 VOCABULARY = Vocabulary(
-    Term(number, noun_of(name), is_landmark=name == "fountain")
-    for number, name in enumerate(("car", "van", "person", "boat", "fountain"), 1)
+    Term(number, noun_of(name), is_landmark=name == "crosswalk")
+    for number, name in enumerate(("car", "van", "person", "boat", "crosswalk"), 1)
 )
 SEEDS = range(60)
+STATE = Attribute("state", ("parked", "moving"))
 
 
 def random_thing(random, near=None):
@@ -42,7 +45,12 @@ def random_thing(random, near=None):
     colours = {c: Grade(random.choice((2, 2, 1) if c is paint else (-2,) * 8 + (-1, 0))) for c in Colour}
     if kind < 0.12:
         return Thing(None, box, None, frozenset({category_id}), colours, score=0.6)
-    return Thing(identity, box, category_id, VOCABULARY.look_alikes(category_id), colours)
+    if category_id == 5:
+        return Thing(identity, replace(box, w=5 * box.w, h=3 * box.h), 5, is_landmark=True)
+    qualities = qualities_of([STATE], {"state": random.choice([*STATE.values, None, None])})
+    return Thing(
+        identity, box, category_id, VOCABULARY.look_alikes(category_id), colours, qualities=qualities
+    )
 
 
 def random_scene(random):
@@ -116,13 +124,15 @@ def test_the_scenes_exercise_every_kind_of_fact_and_keep_the_rules():
             assert scene.top_down or not isinstance(meaning.order, BySize)
             kinds |= {
                 type(fact).__name__
-                for fact in (meaning.colour, meaning.ground, meaning.place, meaning.order)
+                for fact in (meaning.colour, meaning.ground, meaning.quality, meaning.place, meaning.order)
                 if fact
             }
         kinds |= {"several" for draft in drafts if len(draft.target_ids) > 1}
     assert kinds == {
         "Colour",
         "Ground",
+        "Quality",
+        "Within",
         "InZone",
         "Beside",
         "InGroup",
@@ -132,6 +142,24 @@ def test_the_scenes_exercise_every_kind_of_fact_and_keep_the_rules():
         "BySize",
         "several",
     }
+
+
+def test_a_sentence_with_no_target_fits_nothing_even_if_every_object_is_moved_a_little():
+    tried = 0
+    for seed in SEEDS:
+        random = Random(seed)
+        scene = random_scene(random)
+        drafts = absences(scene, VOCABULARY, search(scene, VOCABULARY.nouns))
+        assert absences(replace(scene, complete=frozenset()), VOCABULARY, []) == []
+        for draft in drafts:
+            reach = 12 if draft.meaning.landmarks else 70
+            things = [
+                replace(t, box=replace(t.box, cx=t.box.cx + random.uniform(-reach, reach)))
+                for t in scene.things
+            ]
+            assert_every_reader_agrees(draft.meaning, [], replace(scene, things=things), random)
+            tried += 1
+    assert tried > 200
 
 
 def test_twins_on_one_spot_get_no_sentence_of_their_own():

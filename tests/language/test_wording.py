@@ -3,6 +3,7 @@ from uuid import uuid4
 
 import pytest
 
+from rea.language.attributes import Placement, Quality
 from rea.language.meaning import Beside, Colour, Furthest, Ground, InGroup, Landmark, Meaning, Side
 from rea.language.nouns import Noun, noun_of
 from rea.language.wording import find_target, word
@@ -55,6 +56,20 @@ def test_colour_goes_where_english_puts_it():
     assert "the leftmost blue ship" in texts(
         Meaning(WINDOW, 1, Colour.BLUE, order=Furthest(Side.LEFT)), "ship"
     )
+
+
+@pytest.mark.parametrize(
+    ("value", "placement", "count", "text"),
+    [
+        ("parked", Placement.BEFORE, 1, "the parked red car"),
+        ("SUV", Placement.INSTEAD, 2, "the two red SUVs"),
+        ("with a trailer", Placement.AFTER, 0, "the red car with a trailer"),
+    ],
+)
+def test_an_attribute_stands_where_its_owner_put_it(value, placement, count, text):
+    assert texts(
+        Meaning(WINDOW, 1, Colour.RED, count=count, quality=Quality("a", value, placement)), "car"
+    ) == {text}
 
 
 def test_groups_are_counted():

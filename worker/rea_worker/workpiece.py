@@ -109,7 +109,7 @@ class Workpiece:
         terms = {key: term for key, term in sheet.vocabulary.terms.items() if term.attributes}
         regions = [r for r in sheet.standing_regions if r.category_id in terms and not r.is_ignore]
         regions = [region for region in regions if region.box.size >= look.SMALLEST_FOR_ATTRIBUTES]
-        regions.sort(key=lambda region: (region.id not in targets, -region.box.size))
+        regions.sort(key=lambda region: (not region.touched and region.id not in targets, -region.box.size))
         for key, term in terms.items():
             question = digest(term.noun, term.attributes)
             due = [

@@ -259,7 +259,7 @@ class PairEntry(Base):
 
     __tablename__ = "pair_entries"
     __table_args__ = (
-        Index(None, "project_id", "lot"),
+        Index("ix_pair_entries_lots", "project_id", "lot", "status", "is_flagged", "judged_by"),
         Index(None, "project_id", "judged_at"),
         Index(
             "ix_pair_entries_flagged",

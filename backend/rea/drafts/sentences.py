@@ -12,7 +12,7 @@ from rea.language.colour import Colourimeter, Pixels
 from rea.language.compose import Draft
 from rea.language.reading import Reading
 from rea.language.scene import Scene
-from rea.language.windows import Cropper, windows_of
+from rea.language.windows import Cropper, window_at, windows_of
 from rea.language.wording import word
 
 
@@ -37,8 +37,10 @@ def describe(task: Task, image_id: int, windows: Collection[int] | None = None) 
     with task.db.read() as session:
         sheet = Sheet.load(session, image_id)
     plans = plan(sheet, windows)
-    if _outdated(sheet) or any(
-        one.drafts or one.betters or one.fixes or _misplaced(sheet, one) for one in plans
+    if (
+        any(one.drafts or one.betters or one.fixes for one in plans)
+        or _outdated(sheet)
+        or _misplaced(sheet, plans)
     ):
         with task.write() as session:
             store(Sheet.load(session, image_id, lock=True), plans)
@@ -72,9 +74,9 @@ def store(sheet: Sheet, plans: Sequence[Plan]) -> None:
     sheet.replace(_outdated(sheet))
     scene = sheet.scene()
     crop = Cropper(scene)
+    for region in _misplaced(sheet, plans):
+        region.is_for_people = not region.is_for_people
     for one in plans:
-        for region in _misplaced(sheet, one):
-            region.is_for_people = not region.is_for_people
         for key, fix in one.fixes:
             suggest(sheet.expressions[key], source_of(fix, one.window) if fix else None)
         if (one.drafts or one.betters) and not sheet.is_written:
@@ -102,13 +104,14 @@ def _add_drafts(sheet: Sheet, one: Plan, scene: Scene) -> None:
             sheet.replace([old])
 
 
-def _misplaced(sheet: Sheet, one: Plan) -> list[Region]:
-    """The regions that this plan would put in the writing queue, or take out of it."""
+def _misplaced(sheet: Sheet, plans: Sequence[Plan]) -> list[Region]:
+    """The regions that these plans would put in the writing queue, or take out of it."""
+    wanted, windows = {*one.for_people for one in plans}, {one.window for one in plans}
+    size = sheet.image.width, sheet.image.height
     return [
         region
         for key, region in sheet.regions.items()
-        if region.is_for_people != (key in one.for_people)
-        and (not one.window or one.window.holds(region.box))
+        if region.is_for_people != (key in wanted) and window_at(region.cx, region.cy, *size) in windows
     ]
 
 

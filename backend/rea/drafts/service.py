@@ -7,7 +7,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from rea.annotations import backlog, categories
-from rea.annotations.schemas import ExpressionChange, ImageChange, RegionChange
+from rea.annotations.schemas import Change, ExpressionChange, ImageChange, RegionChange
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Edit
 from rea.db.database import require
@@ -88,8 +88,10 @@ def follow_splits(session: Session, project: Project) -> None:
 def follow_edit(sheet: Sheet, edit: Edit) -> None:
     """Starts what the edit calls for in the background: new colours and words, checks, a new order."""
 
-    def is_plain(change: object) -> bool:
-        if not isinstance(change, RegionChange | ExpressionChange) or not change.before or not change.after:
+    def is_plain(change: Change) -> bool:
+        if isinstance(change, ImageChange):
+            return not change.after.keys() & {"complete_category_ids", "view"}
+        if not change.before or not change.after:
             return False
         before, after = dict(change.before), dict(change.after)
         differing = {field for field in after if after[field] != before[field]}
@@ -105,15 +107,20 @@ def follow_edit(sheet: Sheet, edit: Edit) -> None:
         jobs.enqueue(
             session, JobKind.DESCRIBE, project_id, arguments | {"windows": _windows_touched(sheet, edit)}
         )
-    if (is_typed or has_moved) and any(
-        e.is_refereed and not e.checked_by for e in sheet.standing_expressions
-    ):
+    is_unchecked = any(e.is_refereed and not e.checked_by for e in sheet.standing_expressions)
+    if ((is_typed or has_moved) and is_unchecked) or (has_moved and _wants_suggestions(sheet, edit)):
         # Boxes are corrected in bursts, and each reading costs tokens.
         jobs.enqueue(session, JobKind.CHECK, project_id, arguments, soon=is_typed)
     if sentences and not jobs.find_active(session, JobKind.CALIBRATE, project_id):
         jobs.enqueue(session, JobKind.CALIBRATE, project_id, soon=False)
     if sheet.image.rank is not None and (sheet.image.is_complete or not sheet.image.open_pairs):
         jobs.enqueue(session, JobKind.RANK, project_id, soon=False)
+
+
+def _wants_suggestions(sheet: Sheet, edit: Edit) -> bool:
+    """Whether it has drawn, moved or relabelled a region whose category has attributes."""
+    regions = (sheet.regions[change.id] for change in edit.changes if isinstance(change, RegionChange))
+    return any(r.stands and sheet.vocabulary.terms[r.category_id].attributes for r in regions)
 
 
 def _windows_touched(sheet: Sheet, edit: Edit) -> list[int] | None:

@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from rea.language import strain, unseen
+from rea.language import unseen
 from rea.language.compose import Draft, drafted
 from rea.language.meaning import Beside, InZone, Meaning, Place, Zone
 from rea.language.reading import Reading
@@ -42,7 +42,8 @@ def _near_misses(
     scene: Scene, vocabulary: Vocabulary, candidates: Sequence[Candidate]
 ) -> Iterator[tuple[float, Meaning]]:
     reading = Reading(unseen.with_probes(scene), scene.bounds, wary=True)
-    plain = [found for found in candidates if found.strain <= strain.MOST and not found.meaning.landmarks]
+    # In "the bus beside the car on the left", a reader could take any car, and the bus to be on the left.
+    plain = [found for found in candidates if not found.meaning.place and not found.meaning.order]
     landmarks = list(choose_landmarks(plain))[:_MOST_LANDMARKS]
     places: list[Place | None] = [None, *map(InZone, _ZONES), *(Beside(mark, None) for mark in landmarks)]
     present = {thing.category_id for thing in scene.things}

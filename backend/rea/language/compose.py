@@ -93,14 +93,15 @@ def choose(
 def wordings(
     candidates: Sequence[Candidate], vocabulary: Vocabulary, target_ids: Collection[UUID]
 ) -> list[Draft]:
-    """Ways to pick out exactly these targets, the best first. No two lean on the same kinds of fact."""
+    """Ways to pick out exactly these targets: the best of each kind first, and then the rest."""
     wanted, best = {*target_ids}, dict[Hashable, Candidate]()
     found = [c for c in candidates if len(c.targets) == len(wanted) and {*c.target_ids} == wanted]
     for candidate in sorted(found, key=lambda one: one.cost):
-        meaning = candidate.meaning
-        if meaning.category_id in vocabulary.targets:
-            best.setdefault(_traits(candidate), candidate)
-    return [_draft(candidate, vocabulary) for candidate in best.values()]
+        if (meaning := candidate.meaning).category_id in vocabulary.targets:
+            best.setdefault((meaning.place, meaning.order), candidate)
+    firsts = {_traits(candidate): candidate for candidate in reversed(best.values())}
+    ranked = sorted(best.values(), key=lambda one: firsts[_traits(one)] is not one)
+    return [_draft(candidate, vocabulary) for candidate in ranked]
 
 
 def drafted(meaning: Meaning, targets: Sequence[Thing], vocabulary: Vocabulary, risk: float = 0) -> Draft:

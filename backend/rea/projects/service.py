@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -57,14 +57,24 @@ def update(session: Session, project: Project, changes: ProjectUpdate) -> None:
 def ensure_categories(session: Session, project: Project, names: Iterable[str]) -> dict[str, Category]:
     """The project's category for each name, added where it is missing. Lock the project first.
 
-    A removed category of that name comes back, so call it within `drafts.following_changes`.
+    A merged category's name stands for its keeper. A removed category comes back, so call this within
+    `drafts.following_changes`.
     """
-    known = {category.name_key: category for category in project.categories}
+    by_id = {category.id: category for category in project.categories}
+    merged = select(Category.name, Category.merged_into).where(Category.merged_into.in_(by_id))
+    keepers = {fold(name): by_id[key] for name, key in session.execute(merged.order_by(Category.id)) if key}
+    return _ensure(session, project, names, keepers)
+
+
+def _ensure(
+    session: Session, project: Project, names: Iterable[str], aliases: Mapping[str, Category]
+) -> dict[str, Category]:
+    known = {**aliases, **{category.name_key: category for category in project.categories}}
     former = {category.name_key: category for category in removed(session, project)}
     found = {}
     for name in names:
         if fold(name) not in known:
-            if len(known) >= limits.CATEGORIES:
+            if len(project.categories) >= limits.CATEGORIES:
                 raise TooLarge(f"A project holds at most {limits.CATEGORIES:,} categories.")
             if category := former.get(fold(name)):
                 category.is_removed = False
@@ -80,7 +90,7 @@ def ensure_categories(session: Session, project: Project, names: Iterable[str]) 
 
 def add_category(session: Session, project: Project, name: str) -> Category:
     _refuse_taken(project, name)
-    return ensure_categories(session, project, [name])[name]
+    return _ensure(session, project, [name], {})[name]
 
 
 def category_of(project: Project, category_id: int) -> Category:

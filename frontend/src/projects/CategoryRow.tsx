@@ -27,7 +27,7 @@ export const COLUMNS = [
   "Detector's labels",
   "Landmark",
   "Attributes",
-  "Merge or remove",
+  "Actions",
 ];
 export type Panel = "attributes" | "merge" | "remove";
 
@@ -103,7 +103,7 @@ export function CategoryRow({ panel, ...props }: Props & { panel?: Panel }) {
             {category.attributes.length || "Add"}
           </Button>
         </Table.Td>
-        <Table.Td miw={130}>
+        <Table.Td>
           <Group gap={4} wrap="nowrap">
             {action("merge", `Merge ${category.name}`, <IconArrowMerge size={16} />)}
             {action("remove", `Remove ${category.name}`, <IconTrash size={16} />)}

@@ -137,6 +137,7 @@ export function Filters({ project, search, change }: { project: Project; search:
           {notes.map(([keys, said]) => (
             <Pill
               key={keys[0]}
+              bg="dark.5"
               withRemoveButton
               removeButtonProps={{ "aria-label": `Clear: ${said}`, "aria-hidden": false, tabIndex: 0 }}
               onRemove={() => clear(keys)}

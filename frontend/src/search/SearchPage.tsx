@@ -5,7 +5,6 @@ import {
   Button,
   CloseButton,
   Group,
-  Loader,
   SegmentedControl,
   Stack,
   Text,
@@ -83,7 +82,7 @@ function Results({ project, search, change }: { project: Project; search: Search
         <Text role="status" c="dimmed" size="sm" flex="none">
           {total && !hits.isPlaceholderData
             ? `${total.total_is_capped ? "Over " : ""}${counted(total.total ?? 0, NOUNS[kind])}`
-            : !hits.error && <Loader component="span" size="xs" aria-label="Searching" />}
+            : !hits.error && "Searching…"}
         </Text>
         {items.length > 0 && leadsToPairs && (
           <Button
