@@ -114,6 +114,12 @@ def test_a_thermal_png_is_stretched(tmp_path):
     )
 
 
+def test_a_satellites_four_bands_lose_their_haze_and_keep_their_colours(tmp_path):
+    blue_green_red_infrared = np.dstack([NOISE[..., ::-1], NOISE[..., :1]]) * 4.0 + [900, 600, 300, 5000]
+    shown = pixels.read(geotiff(tmp_path / "a.tif", blue_green_red_infrared.transpose(2, 0, 1)))
+    assert np.abs(shown.astype(int) - NOISE).max() <= 2
+
+
 def test_named_bands_are_shown_as_their_colours_strip_by_strip(tmp_path, monkeypatch):
     monkeypatch.setattr(strips, "_STRIP_PIXELS", 400 * 70)
     bands = np.dstack([NOISE[..., ::-1], NOISE[..., :1]]).transpose(2, 0, 1)

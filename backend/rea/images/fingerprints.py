@@ -9,7 +9,7 @@ from PIL import Image
 _SIDE, _FREQUENCIES = 64, 16
 _BASIS = np.cos(np.outer(np.arange(_FREQUENCIES), np.arange(_SIDE) + 0.5) * np.pi / _SIDE)  # Of the DCT.
 _FLAT = 1  # Grey levels of spread, below which the bits would be noise.
-_NEAR = 36  # Bits that may differ. Unrelated pictures differ in about 128.
+_NEAR = 44  # Bits that may differ. Unrelated pictures differ in about 128.
 _SHUFFLES, _REACH = 48, 3
 
 

@@ -4,7 +4,8 @@ import logging
 import warnings
 from collections.abc import Generator
 from contextlib import contextmanager
-from math import isfinite
+from dataclasses import dataclass
+from math import isfinite, log
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ logging.getLogger("rasterio").setLevel(logging.ERROR)  # It warns of every camer
 
 _SAMPLE_SIDE = 1000
 _CLIPPED = 0.002  # At each end. In a thermal image, the people may be little more than this.
+_MIDDLE = 0.35  # A darker median is lifted towards this: sensors are linear, and eyes are not.
 
 
 @contextmanager
@@ -63,7 +65,7 @@ def picture(raster: Raster) -> Picture:
         raise Invalid("Its samples are complex numbers. Save their magnitude instead.")
     bands = _shown_bands(raster)
     palette = _palette(raster)
-    low, high = (0, 255) if palette is not None or _is_eight_bit(raster) else _levels(raster, bands)
+    stretch = None if palette is not None or _is_eight_bit(raster) else _Stretch.of(raster, bands)
 
     def rows(top: int, bottom: int) -> Pixels:
         window = (top, bottom), (0, raster.width)
@@ -75,7 +77,7 @@ def picture(raster: Raster) -> Picture:
             if palette is not None:
                 pixels = palette[values]
             else:
-                pixels[..., place] = values if _is_eight_bit(raster) else _stretched(values, low, high)
+                pixels[..., place] = stretch(values, place) if stretch else values
         pixels[~is_known] = 0
         return pixels if pixels.shape[2] == 3 else pixels.repeat(3, axis=2)
 
@@ -83,11 +85,13 @@ def picture(raster: Raster) -> Picture:
 
 
 def _shown_bands(raster: Raster) -> list[int]:
-    """Red, green and blue where the file names them, else its first three bands, or its first alone."""
+    """Red, green and blue, or one band to show as grey."""
     for names in (raster.descriptions, [meaning.name for meaning in raster.colorinterp]):
         bands = {str(name).strip().lower(): band for band, name in enumerate(names, 1)}
         if bands.keys() >= {"red", "green", "blue"}:
             return [bands["red"], bands["green"], bands["blue"]]
+    if raster.count == 4 and not _is_eight_bit(raster):
+        return [3, 2, 1]  # Most satellites' four bands run blue, green, red and near infrared.
     return [1, 2, 3] if raster.count >= 3 else [1]
 
 
@@ -102,27 +106,41 @@ def _palette(raster: Raster) -> Pixels | None:  # (values, 3)
     return np.array([colours.get(value, (0, 0, 0))[:3] for value in range(2**16)], dtype=np.uint8)
 
 
-def _levels(raster: Raster, bands: list[int]) -> tuple[float, float]:
-    """The values to show as black and white. Deep images use a sliver of their range.
+@dataclass(frozen=True, slots=True)
+class _Stretch:
+    """Deep images use a sliver of their range. Each band has its own black, which takes away the haze."""
 
-    All bands share them, so that colours stay true.
-    """
-    shape = len(bands), min(raster.height, _SAMPLE_SIDE), min(raster.width, _SAMPLE_SIDE)
-    values = raster.read(bands, out_shape=shape, masked=True).compressed().astype(np.float64)
-    values = values[np.isfinite(values)]
-    if values.size == 0 or values.min() == values.max():
-        level = float(values[0]) if values.size else 0
-        return level - abs(level) - 1, level + abs(level) + 1
+    blacks: list[float]
+    span: float  # From black to white. The bands share it, so that colours stay true.
+    gamma: float
+
+    @classmethod
+    def of(cls, raster: Raster, bands: list[int]) -> _Stretch:
+        shape = len(bands), min(raster.height, _SAMPLE_SIDE), min(raster.width, _SAMPLE_SIDE)
+        levels = np.array([_levels(band.compressed()) for band in raster.read(bands, out_shape=shape, masked=True)])
+        blacks, middles, whites = levels.T
+        span = float((whites - blacks).max())
+        middle = float(np.clip((middles - blacks).mean() / span, 0.01, _MIDDLE))
+        return cls(blacks.tolist(), span, max(0.5, log(_MIDDLE) / log(middle)))
+
+    def __call__(self, values: Any, place: int) -> Pixels:
+        with np.errstate(over="ignore"):
+            shares = values.astype(np.float32)
+            shares -= self.blacks[place]
+            shares /= self.span
+        np.nan_to_num(shares, copy=False).clip(0, 1, out=shares)
+        shares **= self.gamma
+        shares *= 255
+        return np.asarray(shares.round(out=shares), dtype=np.uint8)
+
+
+def _levels(values: Any) -> tuple[float, float, float]:
+    """A band's black, median and white."""
+    values = values[np.isfinite(values)].astype(np.float64).clip(-1e30, 1e30)
+    least, most = (values.min(), values.max()) if values.size else (0, 0)
+    if least == most:
+        return least - abs(least) - 1, least, least + abs(least) + 1
     # Many files mark missing data with an extreme value, and do not say so.
-    inner = values[(values > values.min()) & (values < values.max())]
-    low, high = np.quantile(inner, [_CLIPPED, 1 - _CLIPPED]) if inner.size else (0, 0)
-    return (float(low), float(high)) if low < high else (float(values.min()), float(values.max()))
-
-
-def _stretched(values: Any, low: float, high: float) -> Pixels:
-    with np.errstate(over="ignore"):
-        shares = values.astype(np.float32)
-    np.nan_to_num(shares, copy=False, nan=low).clip(low, high, out=shares)
-    shares -= low
-    shares *= 255 / (high - low)
-    return np.asarray(shares.round(out=shares), dtype=np.uint8)
+    inner = values[(values > least) & (values < most)]
+    black, middle, white = np.quantile(inner, [_CLIPPED, 0.5, 1 - _CLIPPED]) if inner.size else (0, 0, 0)
+    return (black, middle, white) if black < white else (least, (least + most) / 2, most)
