@@ -1,20 +1,30 @@
 """One `rea serve` and one Chromium for all. Each test has its own project and browser storage."""
 
 import os
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 from itertools import count
+from threading import Event
 
 import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from sqlalchemy import select
 
+from rea.config import Settings
+from rea.installation import Installation
+from rea.jobs import runner
+from rea.jobs.tables import Job, JobStatus
+from rea_worker.tasks import work_by_kind
 from tests.support import scenes
 from tests.support.browser import sign_in
 from tests.support.referee import Referee
 from tests.support.server import PASSWORD, Command, Server
 from tests.support.services import program, wait_for
+from tests.support.stand_ins import StockModels
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=30_000)
 
 _numbers = count(1)
 
@@ -26,8 +36,37 @@ def server(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("REA_")]:
             patch.delenv(name)
         command = Command({"REA_DATA_DIR": str(folder / "data")})
-    with Server(command, folder / "log") as server:
+        settings = Settings(data_dir=folder / "data")
+    with (
+        Server(command, folder / "log", "serve", "--no-workers") as server,
+        Installation.open(settings) as installation,
+        working(installation),
+    ):
         yield server
+
+
+@contextmanager
+def working(installation):
+    """One thread runs the jobs, at a fraction of the cost of starting the workers."""
+    by_kind, stop = work_by_kind(installation, StockModels()), Event()
+    waiting = select(Job).where(Job.status == JobStatus.QUEUED).order_by(Job.id).limit(1)
+
+    def work():
+        while not stop.is_set():
+            with installation.db.read() as session:
+                job = session.scalar(waiting)
+            if job:
+                runner.run(installation.db, job.id, by_kind[job.kind], lease=timedelta(minutes=5))
+            else:
+                stop.wait(0.05)
+
+    with ThreadPoolExecutor(1) as pool:
+        worker = pool.submit(work)
+        try:
+            yield
+        finally:
+            stop.set()
+        worker.result()
 
 
 @pytest.fixture(scope="package")

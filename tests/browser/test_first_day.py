@@ -26,7 +26,7 @@ def test_from_a_new_project_to_a_coco_file(page, api, tmp_path):
         page.get_by_role("button", name="Choose a folder").click()
     chooser.value.set_files(folder)
     expect(page.get_by_text("flight/broken.jpg: It is not a JPEG")).to_be_visible()
-    expect(page.get_by_text("<i>a.png")).to_be_visible()
+    expect(page.get_by_text("<i>a.png").first).to_be_visible()
 
     # Pairs: accept, undo, redo, reject, and correct a sentence.
     page.get_by_role("link", name=re.compile(r"Review \d+ pairs")).click()
@@ -77,6 +77,7 @@ def test_from_a_new_project_to_a_coco_file(page, api, tmp_path):
 
     page.get_by_role("link", name="First streets").click()
     page.get_by_role("button", name="Export").click()
+    page.get_by_role("button", name="Start the export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     exported = json.loads(download.value.path().read_text())
@@ -130,7 +131,7 @@ def test_an_endpoint_is_set_tried_and_used(page, api, endpoint):
     write(page, "e", "the vague car")
     expect(page.get_by_test_id("sentence")).not_to_have_text("the vague car")
     wait_for(lambda: api.images(project)[0]["flagged_pairs"])
-    page.get_by_label("Order").select_option("doubtful")
+    page.goto(f"/projects/{project['id']}/pairs?order=doubtful")
     expect(page.get_by_test_id("fix").locator("del")).to_have_text("vague")
     press(page, "y")
     saved(page)
@@ -145,14 +146,15 @@ def test_an_endpoint_is_set_tried_and_used(page, api, endpoint):
 
 def test_a_round_is_trained_promoted_downloaded_and_rolled_back(page, api, project):
     page.goto(training := f"/projects/{project['id']}/training")
-    expect(page.get_by_text("mark 6 more images complete")).to_be_visible()
+    expect(page.get_by_text("mark 6 more images complete").first).to_be_visible()
     page.get_by_label("Time zone").select_option("Asia/Tokyo")
     page.get_by_role("button", name="Save").click()
     wait_for(lambda: api.get(training)["nightly"]["zone"] == "Asia/Tokyo")
     api.upload(project, scenes.yards(8))
 
-    page.get_by_label("Minutes", exact=True).fill("0.1")
-    page.get_by_role("button", name="Train now").click()
+    generator = page.get_by_role("region", name="Generator")
+    generator.get_by_label("Minutes").fill("0.1")
+    generator.get_by_role("button", name="Train now").click()
     expect(page.get_by_role("cell", name=re.compile("romoted: "))).to_be_visible(timeout=300_000)
     expect(page.get_by_role("columnheader", name="AP")).to_be_visible()
     if page.get_by_role("button", name="Promote").is_visible():

@@ -165,7 +165,9 @@ def test_markup_shows_as_text(page, api, project, street):
     path = f"/api/projects/{project['id']}"
     api.client.patch(path, json={"guidelines": markup("guidelines")}).raise_for_status()
     category = f"{path}/categories/{project['categories'][0]['id']}"
-    api.client.patch(category, json={"name": markup("category"), "detector_labels": ["car"]}).raise_for_status()
+    api.client.patch(
+        category, json={"name": markup("category"), "detector_labels": ["car"]}
+    ).raise_for_status()
     [image] = street(files={markup("file.png"): scenes.street()})
     comment = {"kind": "image", "before": {"scene_text": ""}, "after": {"scene_text": markup("comment")}}
     sentence = new("expression", text=markup("sentence"), target_ids=[api.sheet(image).at(120, 380)["id"]])
