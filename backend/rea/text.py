@@ -23,7 +23,7 @@ def words_of(text: str) -> list[str]:
 
 def _one_line(text: str) -> str:
     line = " ".join(text.split())
-    if any(unicodedata.category(character) == "Cc" for character in line):
+    if not line.isprintable() and any(unicodedata.category(character) == "Cc" for character in line):
         raise ValueError("must not hold control characters")
     if not line:
         raise ValueError("must not be blank")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 
 from rea.language.attributes import Placement, Quality
@@ -115,9 +116,14 @@ def named(noun: Noun, quality: Quality) -> str:
 
 def find_target(text: str, noun: Noun) -> Span | None:
     """Where a person's sentence first names this kind of object, if it does."""
-    forms = "|".join(re.escape(form) for form in (noun.plural, noun.singular, noun.head))
-    match = re.search(rf"\b(?:{forms})\b", text, re.IGNORECASE)
+    match = _naming(noun).search(text)
     return match.span() if match else None
+
+
+@lru_cache(maxsize=4096)
+def _naming(noun: Noun) -> re.Pattern[str]:
+    forms = "|".join(re.escape(form) for form in (noun.plural, noun.singular, noun.head))
+    return re.compile(rf"\b(?:{forms})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
