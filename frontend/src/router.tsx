@@ -9,6 +9,7 @@ import { Failure } from "./shell/states";
 import { statisticsRoutes } from "./statistics/routes";
 import { teamRoutes } from "./team/routes";
 import { trainingRoutes } from "./training/routes";
+import { versionsRoutes } from "./versions/routes";
 
 export const router = createRouter({
   routeTree: root.addChildren([
@@ -16,6 +17,7 @@ export const router = createRouter({
     signedIn.addChildren([
       ...accountRoutes,
       ...teamRoutes,
+      ...versionsRoutes,
       ...searchRoutes,
       ...statisticsRoutes,
       ...projectRoutes,

@@ -50,6 +50,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if scope["path"].startswith("/assets/") and message["status"] == 200:
+                    headers["Cache-Control"] = "public, max-age=31536000, immutable"  # Named by content.
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

@@ -30,7 +30,9 @@ def rank(run: Run) -> Outcome:
     is_done = Image.is_complete | ((Image.open_pairs == 0) & (Image.accepted_regions > 0))
     with run.db.read() as session:
         waiting = session.execute(
-            known.where(~is_done).order_by(Image.doubt.desc(), Image.id).limit(_CONSIDERED)
+            known.where(~is_done, Image.duplicate_of.is_(None))
+            .order_by(Image.doubt.desc(), Image.id)
+            .limit(_CONSIDERED)
         ).all()
         done = session.execute(known.where(is_done).order_by(Image.sha256).limit(_REMEMBERED)).all()
         ranks: dict[int, int | None] = dict.fromkeys(

@@ -1,9 +1,8 @@
 from collections.abc import Sequence
 from enum import StrEnum, auto
-from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
 from rea.images.tables import Image
@@ -17,26 +16,35 @@ class Order(StrEnum):
     DOUBTFUL = auto()
 
 
-_FIRST: frozendict[Order, tuple[ColumnElement[Any], ...]] = frozendict(
-    {
-        # A near-duplicate teaches least.
-        Order.USEFUL: (Image.duplicate_of.is_not(None), Image.rank.asc().nulls_last()),
-        Order.CONFIDENT: (Image.most_confident.desc(),),
-        Order.DOUBTFUL: (Image.least_confident.asc(),),
-    }
-)
+def _stages(order: Order, after: int) -> list[Select[int]]:
+    """What comes first, and what then. Each can be read off an index, which one mixed order could not."""
+    ids = select(Image.id)
+    match order:
+        case Order.USEFUL:
+            distinct = ids.where(Image.duplicate_of.is_(None))  # A near-duplicate teaches least.
+            return [
+                distinct.where(Image.rank >= 0).order_by(Image.rank),
+                distinct.where(Image.rank.is_(None)),
+                ids.where(Image.duplicate_of.is_not(None)),
+            ]
+        case Order.IMAGES:
+            return [ids.where(Image.id > after), ids.where(Image.id <= after)]
+        case Order.CONFIDENT:
+            return [ids.order_by(Image.most_confident.desc())]
+        case Order.DOUBTFUL:
+            return [ids.order_by(Image.least_confident)]
 
 
 def queue(
     session: Session, project_id: int, order: Order, *only: ColumnElement[bool], after: int, limit: int
 ) -> list[int]:
     """The next images that have open pairs. Past the last one it starts over, so that none is left behind."""
-    is_open = select(Image.id).where(Image.project_id == project_id, Image.open_pairs > 0, *only)
-    if order != Order.IMAGES:
-        return list(session.scalars(is_open.order_by(*_FIRST[order], Image.id).limit(limit)))
-    is_open = is_open.order_by(Image.id)
-    later = list(session.scalars(is_open.where(Image.id > after).limit(limit)))
-    return later + list(session.scalars(is_open.where(Image.id <= after).limit(limit - len(later))))
+    found: list[int] = []
+    for stage in _stages(order, after):
+        if len(found) < limit:
+            is_open = stage.where(Image.project_id == project_id, Image.open_pairs > 0, *only)
+            found += session.scalars(is_open.order_by(Image.id).limit(limit - len(found)))
+    return found
 
 
 def lease(

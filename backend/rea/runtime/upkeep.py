@@ -36,4 +36,4 @@ def tidy(installation: Installation) -> None:
     with installation.db.read() as session:
         project_ids = session.scalars(select(Project.id)).all()
     for project_id in project_ids:  # So that the statistics page seldom has much to count.
-        statistics.catch_up(installation.db, project_id, seconds=2)
+        statistics.catch_up(installation.db, project_id, seconds=4)

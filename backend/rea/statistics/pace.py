@@ -14,7 +14,7 @@ from rea.annotations.tables import PairEntry
 from rea.statistics.charts import PAIRS, Bar
 from rea.statistics.tally import Tally
 
-_LATEST = 5000  # Verdicts.
+_LATEST = 2000  # Verdicts.
 _BREAK = timedelta(minutes=3)  # A referee who judges nothing for longer is not at work.
 _FEWEST = 10  # Verdicts, below which a pace would be noise.
 _DAYS = 30

@@ -70,7 +70,7 @@ class SamplingUpdate(Input):
 class Quality(Output):
     share: float
     error_rate: Share | None
-    waiting: int = Field(description="Sampled pairs that have had no second look.")
+    waiting: int = Field(description="Sampled pairs that have had no second look, counted up to 1,000.")
     waiting_for_you: int = Field(description="Those of them that someone else accepted.")
     disagreements: int = Field(description="Those that no owner has ruled on. They count as errors.")
 

@@ -12,7 +12,7 @@ from rea.accounts.tables import User
 from rea.annotations import edits
 from rea.annotations.schemas import ExpressionChange
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import Expression, PairEntry, Region
+from rea.annotations.tables import Expression, PairEntry, Presence, Region
 from rea.db.columns import now
 from rea.db.database import require, upsert
 from rea.drafts import service as drafts
@@ -24,6 +24,7 @@ from rea.team.tables import Finding, Ruling, Sampling, SecondLook, Spot
 from rea.terms import Status
 
 DEFAULT_SHARE = 0.1
+MOST_COUNTED = 1000
 _LEASE = timedelta(minutes=10)
 _SLACK = 3  # Pixels. On a person ten pixels wide, a fair click may land just outside a tight box.
 
@@ -39,7 +40,7 @@ def count_waiting(session: Session, project_id: int, user_id: UUID | None = None
     waiting = _sampled(session, project_id, unless=answered)
     if user_id:
         waiting = waiting.where(PairEntry.judged_by.is_distinct_from(user_id))
-    return session.scalar(waiting.with_only_columns(func.count(), maintain_column_froms=True)) or 0
+    return session.scalar(select(func.count()).select_from(waiting.limit(MOST_COUNTED).subquery())) or 0
 
 
 def lease(session: Session, project_id: int, user_id: UUID, *, limit: int) -> list[SecondLook]:
@@ -107,7 +108,8 @@ def rule(session: Session, project_id: int, look_id: UUID, ruling: Ruling, comme
     sheet = Sheet.load(session, look.image_id, lock=True)
     pair = sheet.expressions[look.expression_id]
     before, after = (Status.ACCEPTED, Status.REJECTED) if is_wrong else (Status.REJECTED, Status.ACCEPTED)
-    if (pair.status, pair.text, _boxes(session, pair)) == (before, look.text, look.targets):
+    is_as_shown = (pair.text, _boxes(session, pair)) == (look.text, look.targets)
+    if is_as_shown and pair.presence == Presence.LIVE and pair.status == before:
         change = ExpressionChange(
             kind="expression", id=pair.id, before={"status": before}, after={"status": after}
         )

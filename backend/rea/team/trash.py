@@ -18,7 +18,7 @@ from rea.images import duplicates
 from rea.images import service as images
 from rea.images.tables import PURGED, Image
 from rea.jobs import service as jobs
-from rea.jobs.tables import Job
+from rea.jobs.tables import Job, JobKind
 from rea.projects import service as projects
 from rea.projects.tables import Project
 from rea.team import members
@@ -84,6 +84,7 @@ def restore_project(session: Session, project_id: int) -> Project:
     project.name = next(name for name in names if projects.find(session, name) is None)
     project.deleted_at, project.name_key = None, fold(project.name)
     session.flush()
+    jobs.enqueue(session, JobKind.RECHECK, project_id)  # One may have been stopped half way.
     _resume_drafting(session, project_id)
     return project
 

@@ -3932,7 +3932,7 @@ export interface components {
             error_rate: components["schemas"]["Share"] | null;
             /**
              * Waiting
-             * @description Sampled pairs that have had no second look.
+             * @description Sampled pairs that have had no second look, counted up to 1,000.
              */
             waiting: number;
             /**

@@ -1,4 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
+import { queryClient } from "../api/client";
+import { imagesQuery, projectQuery } from "../api/queries";
 import type { Show } from "../api/types";
 import { getParentRoute, positive, projectParams } from "../shell/routing";
 import { ProjectPage } from "./ProjectPage";
@@ -14,6 +16,12 @@ const project = createRoute({
     show: search.show as Show | undefined,
     page: positive(search.page),
   }),
+  loaderDeps: ({ search }) => search,
+  // Not waited for: these only spare the page three requests in a row.
+  loader({ params: { projectId }, deps: { show = "all", page = 1 } }) {
+    queryClient.prefetchQuery(projectQuery(projectId));
+    queryClient.prefetchQuery(imagesQuery(projectId, show, page));
+  },
   component: ProjectPage,
 });
 

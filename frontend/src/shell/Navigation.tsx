@@ -27,6 +27,7 @@ const PLACES: Place[][] = [
     { label: "Search", to: "/projects/$projectId/search" },
     { label: "Statistics", to: "/projects/$projectId/statistics" },
     { label: "Quality", to: "/projects/$projectId/quality" },
+    { label: "Versions", to: "/projects/$projectId/versions" },
   ],
   [
     { label: "Training", to: "/projects/$projectId/training" },

@@ -59,7 +59,7 @@ export function Flights({ project }: { project: Project }) {
   return (
     <Section
       title="Conditions by flight"
-      about="A model judges these from the pixels. A referee's word goes before its."
+      about="A model judges these from the pixels. No later drafting changes what a referee corrects."
     >
       <Table>
         <Table.Thead>

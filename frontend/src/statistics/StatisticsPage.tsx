@@ -1,5 +1,6 @@
 import { Alert, Progress, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import type { CSSProperties } from "react";
 import type { Project } from "../api/types";
 import { Figure } from "../shell/Figure";
 import { Content, Frame } from "../shell/Frame";
@@ -41,10 +42,11 @@ function Overview({ project }: { project: Project }) {
 const duration = (hours: number) =>
   hours < 1.5 ? counted(Math.ceil(60 * hours), "minute") : counted(Math.round(hours), "hour");
 
-const everyFifthDay = ({ label }: Bar, place: number) =>
-  place % 5 === 4
-    ? new Date(`${label}T00:00`).toLocaleDateString("en-GB", { day: "numeric", month: "short" })
-    : "";
+const dated = (bar: Bar) => ({
+  ...bar,
+  label: new Date(`${bar.label}T00:00`).toLocaleDateString("en-GB", { day: "numeric", month: "short" }),
+});
+const everyFifth = ({ label }: Bar, place: number) => (place % 5 === 4 ? label : "");
 
 function Pace({ project, statistics }: { project: Project; statistics: Statistics }) {
   const { images, images_complete, images_waiting, accepted_pairs, open_pairs } = project.progress;
@@ -74,9 +76,9 @@ function Pace({ project, statistics }: { project: Project; statistics: Statistic
         </Figure>
       </SimpleGrid>
       <Searched value={project.id}>
-        <div className="charts">
+        <div className="charts" style={{ "--height": "130px" } as CSSProperties}>
           <Panel title="Pairs accepted a day" about="in the last 30 days" bars={days}>
-            <Columns bars={days} noun="pair" tick={everyFifthDay} />
+            <Columns bars={days.map(dated)} noun="pair" tick={everyFifth} />
           </Panel>
         </div>
       </Searched>

@@ -24,7 +24,7 @@ export const boundsOf = ({ image, window }: BlindPair): [number, number, number,
 /** A referee's click, as a small diamond that no one would take for a region. */
 export function mark(pair: BlindPair, { x, y }: Spot, place: number, label: string): Shape {
   const [left, , right] = boundsOf(pair);
-  const side = (right - left) / 200;
+  const side = (right - left) / 120;
   const box = { cx: x, cy: y, w: side, h: side, angle: 45 };
   return { id: `click ${place}`, box, role: "landmark", colour: "", isDraft: false, label };
 }

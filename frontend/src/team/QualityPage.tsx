@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { api, ofProject, unwrap } from "../api/client";
+import { jobsQuery } from "../api/queries";
 import type { Project } from "../api/types";
 import { useRequest } from "../api/useRequest";
 import { Jobs } from "../projects/Jobs";
@@ -13,7 +14,7 @@ import { counted, figure } from "../words";
 import { type Agreement, agreementQuery, type Quality, qualityQuery, type Share } from "./queries";
 import { may } from "./roles";
 import { SendBackDialog } from "./SendBackDialog";
-import { interval, percent } from "./shares";
+import { capped, interval, percent } from "./shares";
 
 export const QualityPage = () => (
   <Frame detail="Quality">{(project) => <Overview project={project} />}</Frame>
@@ -21,6 +22,8 @@ export const QualityPage = () => (
 
 function Overview({ project }: { project: Project }) {
   const { data: quality, error } = useQuery(qualityQuery(project.id));
+  const { data: jobs } = useQuery(jobsQuery(project.id));
+  const isSendingBack = jobs?.some(({ kind, status }) => kind === "send_back" && status !== "done");
   if (!quality) return <Pending error={error} />;
   const { error_rate: errors, share, waiting, waiting_for_you, disagreements } = quality;
   const params = { projectId: project.id };
@@ -38,7 +41,7 @@ function Overview({ project }: { project: Project }) {
         </Figure>
         <Figure
           label="Waiting for a second look"
-          value={figure(waiting)}
+          value={capped(waiting)}
           action={
             may(project, "referee") &&
             waiting_for_you > 0 && (
@@ -47,7 +50,7 @@ function Overview({ project }: { project: Project }) {
                   <Link to="/projects/$projectId/second-look" params={params} {...props} />
                 )}
               >
-                Look at {figure(waiting_for_you)}
+                Look at {capped(waiting_for_you)}
               </Button>
             )
           }
@@ -75,7 +78,7 @@ function Overview({ project }: { project: Project }) {
       </SimpleGrid>
       {may(project, "owner") && (
         <>
-          <Jobs project={project} />
+          {isSendingBack && <Jobs project={project} />}
           <Referees projectId={project.id} />
           <Sampling projectId={project.id} quality={quality} />
         </>

@@ -11,11 +11,10 @@ import { prefetch } from "../review/canvas/tiles";
 import { isComposing } from "../review/commands/keys";
 import { Frame } from "../shell/Frame";
 import { Notice, Pending } from "../shell/states";
-import { counted } from "../words";
 import { type Action, ActionButton, useActions, viewActions } from "./actions";
 import { boundsOf, mark, Picture } from "./Picture";
 import { type BlindPair, type Finding, qualityQuery, type Spot, secondLooksQuery } from "./queries";
-import { percent } from "./shares";
+import { capped, percent } from "./shares";
 
 export const SecondLookPage = () => (
   <Frame detail="Second look" least="referee">
@@ -32,7 +31,9 @@ function Queue({ projectId }: { projectId: number }) {
   if (pair) return <Question projectId={projectId} pair={pair} waiting={quality?.waiting_for_you} />;
   if (!pairs || error || isFetching) return <Pending error={error} />;
   return (
-    <Notice title="No pair waits for your second look">
+    <Notice
+      title={quality?.waiting_for_you ? "Colleagues have the rest" : "No pair waits for your second look"}
+    >
       <Text c="dimmed">
         {quality && `A random ${percent(quality.share)} of the pairs that others accept come here. `}
         You get the sentence alone, and find its target. That measures how right the data set is.
@@ -153,7 +154,7 @@ function Question({ projectId, pair, waiting }: { projectId: number; pair: Blind
           {hasCrosshair
             ? "Arrows move the sight, + and − zoom, P picks what is under it, Shift+P adds another"
             : "Click what the sentence means, and Shift-click if it names several. Then say whether it is true"}
-          {!!waiting && ` · ${counted(waiting, "pair")} left`}
+          {!!waiting && ` · ${capped(waiting)} left`}
         </Text>
       </Stack>
     </div>

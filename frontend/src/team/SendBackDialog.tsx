@@ -1,4 +1,5 @@
 import { Button, Group, Modal, Stack, Text, TextInput } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, ofProject, unwrap } from "../api/client";
@@ -25,7 +26,13 @@ export function SendBackDialog({ projectId, referee, onClose }: Props) {
   const send = () =>
     unwrap(
       api.POST("/api/projects/{project_id}/send-back", { params: ofProject(projectId), body: stint }),
-    ).then(onClose);
+    ).then(() => {
+      notifications.show({
+        message: `The work of ${referee.name} is going back to the queue.`,
+        color: "gray",
+      });
+      onClose();
+    });
   return (
     <Modal
       opened
@@ -57,7 +64,7 @@ export function SendBackDialog({ projectId, referee, onClose }: Props) {
         <Text role="status" mih="1lh" c={error ? "red.4" : undefined}>
           {error?.message ??
             (size &&
-              `${counted(size.pairs, "pair")} and ${counted(size.regions, "box")}; ${counted(size.images, "image")}.`)}
+              `They worked on ${counted(size.images, "image")}: ${counted(size.pairs, "pair")} and ${counted(size.regions, "box")} go back.`)}
         </Text>
         <Button disabled={!size?.images} onClick={() => request(send)}>
           Send back

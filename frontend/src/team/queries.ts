@@ -56,16 +56,11 @@ export const stintQuery = (id: number, query: Stint) =>
     gcTime: 0,
   });
 
-export const leaseSecondLooks = (id: number, limit: number) =>
-  unwrap(
-    api.POST("/api/projects/{project_id}/second-looks", { params: { ...ofProject(id), query: { limit } } }),
-  );
-
 /** Asking renews the leases, so it is asked only as the referee moves on. */
 export const secondLooksQuery = (id: number) =>
   queryOptions({
     queryKey: ["second-looks", id],
-    queryFn: () => leaseSecondLooks(id, 3),
+    queryFn: () => unwrap(api.POST("/api/projects/{project_id}/second-looks", { params: ofProject(id) })),
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
     gcTime: 0,
