@@ -104,7 +104,11 @@ class _Gatherer:
             table.image_id.in_(image_ids), table.presence == Presence.LIVE, table.status != Status.REJECTED
         )
         rows = defaultdict(list)
-        for row in self.session.execute(query.order_by(table.image_id, table.created_at, table.id)):
+        for row in (
+            self.session.connection()
+            .execute(query.order_by(table.image_id, table.created_at, table.id))
+            .all()
+        ):
             rows[row[0]].append(row)
         return rows
 

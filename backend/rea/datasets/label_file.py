@@ -23,7 +23,8 @@ class LabelFile:
         return self.status if stated == Status.ACCEPTED else stated
 
     def attributes_of(self, record: RegionRecord) -> dict[str, str]:
-        allowed = self.attributes[record.category]
+        if not (allowed := self.attributes[record.category]):
+            return {}
         return {name: value for name, value in record.attributes.items() if value in allowed.get(name, ())}
 
     def key_of(self, record: ImageRecord) -> str:

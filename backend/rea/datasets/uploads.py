@@ -66,7 +66,8 @@ def import_upload(storage: Storage, run: Run) -> Outcome:
     """The work of an import job. The folder stays until it succeeds, so that it can be retried."""
     folder, options = _asked(storage, run)
     report = importing.import_path(run, storage, run.job.project_id, folder, options)
-    return Outcome(str(report), [*map(str, report.problems)], tidy=partial(shutil.rmtree, folder))
+    message = " ".join([str(report), *report.notes[:5]])
+    return Outcome(message, [*map(str, report.problems)], tidy=partial(shutil.rmtree, folder))
 
 
 def preview_upload(storage: Storage, run: Run) -> Outcome:

@@ -21,6 +21,7 @@ from rea.formats.source import LONGEST_ENTRY, SourceFile
 type Entries = Iterator[tuple[int, Any]]  # Each with its line.
 
 _MARK = re.compile(r"\S")
+_PARTING = re.compile(r",\s*(?=\{)")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -87,7 +88,17 @@ class _Cursor:
         self._at += 1
 
     def items(self) -> Entries:
-        return (self.value() for _ in self.between("[", "]"))
+        for _ in self.between("[", "]"):
+            yield self.value()
+            # Objects that follow one another are nearly all of a label file, and need fewer checks.
+            while parting := _PARTING.match(self._text, self._at):
+                try:
+                    value, end = _decode(self._text, parting.end())
+                except ValueError, RecursionError:
+                    break
+                self._at = parting.end()
+                line, self._at = self._count_lines(), end
+                yield line, value
 
     def value(self) -> tuple[int, Any]:
         self.peek()

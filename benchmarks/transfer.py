@@ -1,0 +1,197 @@
+"""Imports and exports through the real command: at RefAerial's size, past each limit, and on public sets.
+
+python -m benchmarks.transfer scale | limits | sets FOLDER
+"""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory, TemporaryFile
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from PIL import Image as Pillow
+from sqlalchemy import insert
+
+from benchmarks.server import REA
+from rea import limits
+from rea.images import service as images
+from rea.images.tables import Alias, Image
+from rea.installation import Installation
+from rea.projects import service as projects
+
+IMAGES, PAIRS, CATEGORIES = 10_056, 114_517, 32
+MEMORY_CAP = 400 * 2**20
+
+# Each set's arguments, with the images and boxes that its makers count. Ignore regions are among the boxes.
+SETS = {
+    "visdrone/train": (260, 15_879 + 592),
+    "visdrone/val": (80, 6_603 + 255),
+    "nwpu/train": (261, 1_565),
+    "nwpu/val": (70, 393),
+    "hit-uav/train": (160, 1_429),
+    "hit-uav/val": (50, 372),
+    "hit-uav/val/voc": (50, 372),
+    "oriented/songdo": (3, 201),
+    "oriented/songdo/labels_hbb": (3, 201),
+    "oriented/dota": (2, 600),
+    "camera/minsk": (2, 21),
+    "geotiff": (4, 43),
+}
+
+
+@dataclass(frozen=True)
+class Ran:
+    status: int
+    output: str
+    seconds: float
+    cpu_seconds: float
+    mebibytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} s of CPU, {self.mebibytes:.0f} MiB"
+
+
+def rea(*arguments: object, cap: int = resource.RLIM_INFINITY) -> Ran:
+    # A process that is forked from this one would be charged with this one's memory, so a small one starts it.
+    launcher = "import os, sys; *_, u = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)"
+    launcher += "; print(os.waitstatus_to_exitcode(_[1]), u.ru_utime + u.ru_stime, u.ru_maxrss / 1024)"
+    started = time.perf_counter()
+    with TemporaryFile("w+") as output:
+        subprocess.run(
+            [sys.executable, "-S", "-c", launcher, *REA, *map(str, arguments)],
+            stdout=output,
+            stderr=output,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (cap, cap)),
+            check=True,
+        )
+        output.seek(0)
+        *lines, usage = output.read().splitlines()
+    status, cpu_seconds, mebibytes = usage.split()
+    return Ran(
+        int(status), "\n".join(lines), time.perf_counter() - started, float(cpu_seconds), float(mebibytes)
+    )
+
+
+def scale(folder: Path) -> None:
+    """Labels only: the images are rows with no pixels."""
+    random, names = Random(0), [f"flight-{number // 100}/{number:05}.jpg" for number in range(IMAGES)]
+    with Installation.open() as installation, installation.db.write() as session:
+        project = projects.create(session, "large")
+        flight = images.flight(session, project.id, "")
+        session.flush()
+        shared = {"project_id": project.id, "flight_id": flight.id, "width": 1920, "height": 1080}
+        rows = [
+            {"name": name, "export_key": name, "sha256": f"{n:064x}"} | shared for n, name in enumerate(names)
+        ]
+        session.execute(insert(Image), rows)
+        session.execute(insert(Alias), [{"image_id": n, "path": name} for n, name in enumerate(names, 1)])
+    words = ["red", "white", "parked", "just", "left", "of", "the", "near", "bus", "road", "beside", "corner"]
+    owners = [number * IMAGES // PAIRS for number in range(PAIRS)]
+    document = {
+        "images": [
+            {"id": n, "file_name": name, "width": 1920, "height": 1080} for n, name in enumerate(names)
+        ],
+        "annotations": [
+            {"id": n, "image_id": owner, "category_id": random.randrange(CATEGORIES)}
+            | {"bbox": [round(random.uniform(5, most), 1) for most in (1800, 1000, 90, 70)]}
+            for n, owner in enumerate(owners)
+        ],
+        "expressions": [
+            {"image_id": owner, "text": " ".join(random.choices(words, k=12)), "annotation_ids": [n]}
+            for n, owner in enumerate(owners)
+        ],
+        "categories": [{"id": number, "name": f"kind {number}"} for number in range(CATEGORIES)],
+    }
+    (labels := folder / "set/labels.json").parent.mkdir()
+    labels.write_text(json.dumps(document))
+    for title, *arguments in [
+        ("Start-up alone", "export", "missing", "--out", folder / "none.json"),
+        ("Import", "import", "large", labels),
+        ("Import again", "import", "large", labels),
+        *(
+            (f"Export {name}", "export", "large", "--format", name, "--out", folder / name)
+            for name in sys.argv[2:] or ["coco"]
+        ),
+    ]:
+        ran = rea(*arguments)
+        print(f"{title}: {ran}. {ran.output.splitlines()[-1]}", flush=True)
+
+
+def past_limits(folder: Path) -> None:
+    """Each file comes with one good image, and the command may use 400 MiB."""
+    Pillow.new("RGB", (64, 64)).save(picture := folder / "a.png")
+    (files := folder / "files").mkdir()
+    with (files / "large.json").open("wb") as sparse:
+        sparse.truncate(limits.LABEL_FILE_BYTES + 1)
+    (files / "a.txt").write_text("0 .5 .5 .1 .1\n" * 100 * limits.REGIONS_PER_IMAGE)
+    box = {"image_id": 1, "category_id": 1, "bbox": [1, 1, 9, 9]}
+    head = {"images": [{"id": 1, "file_name": "a.png"}], "categories": [{"id": 1, "name": "car"}]}
+    (files / "crowd.json").write_text(
+        json.dumps(head | {"annotations": [box] * (limits.REGIONS_PER_IMAGE + 1)})
+    )
+    said = {"image_id": 1, "text": "a" * (limits.EXPRESSION_CHARACTERS + 1), "annotation_ids": []}
+    (files / "wordy.json").write_text(json.dumps(head | {"expressions": [said]}))
+    (files / "one-entry.json").write_text(json.dumps(head | {"annotations": [{"bbox": [0] * 10**7}]}))
+    with ZipFile(files / "bomb.zip", "w", ZIP_DEFLATED) as archive, archive.open("a.png", "w") as member:
+        for _ in range(600):
+            member.write(bytes(10**6))
+    with ZipFile(files / "huge.zip", "w") as archive:
+        archive.writestr("a.png", b"x")
+        archive.filelist[0].file_size = limits.ZIP_BYTES + 1
+    with ZipFile(files / "many.zip", "w") as archive:
+        archive.writestr("a.png", b"x")
+        archive.filelist *= limits.ZIP_FILES + 1
+    print(f"The image alone: {rea('import', 'limits', picture, cap=MEMORY_CAP)}")
+    for file in sorted(files.iterdir()):
+        ran = rea("import", "limits", file, cap=MEMORY_CAP)
+        reason = next((line for line in ran.output.splitlines() if line.startswith(file.name)), ran.output)
+        print(f"{ran}, status {ran.status}. {reason}", flush=True)
+
+
+def sets(folder: Path) -> None:
+    """With no format named."""
+    data = Path(sys.argv[2])
+    [refdrone] = (data / "refdrone").glob("*.json")
+    source = json.loads(refdrone.read_text())
+    sizes = {entry["file_name"]: (entry["width"], entry["height"]) for entry in source["images"]}
+    (stand_ins := folder / "stand-ins").mkdir()
+    for number, (name, size) in enumerate(sizes.items()):
+        Pillow.new("L", size).save(stand_ins / name, comment=str(number))
+
+    def exported(name: str, *arguments: object) -> tuple[int, dict[str, list[dict[str, object]]]]:
+        status = rea("import", name, *arguments).status
+        rea("export", name, "--out", folder / "out.json", "--include-proposed")
+        return status, json.loads((folder / "out.json").read_text())
+
+    for name, expected in SETS.items():
+        status, out = exported(name, data / name)
+        found = len(out["images"]), len(out["annotations"])
+        ignored = sum(entry["iscrowd"] == 1 for entry in out["annotations"])
+        print(
+            f"{name}: status {status}, {found}, {ignored} ignored, as stated: {found == expected}", flush=True
+        )
+
+    status, out = exported("refdrone", refdrone, "--images", stand_ins)
+    names = {entry["id"]: entry["name"] for entry in out["categories"]}
+    kinds = {entry["id"]: names[entry["category_id"]] for entry in out["annotations"]}
+    targets = [entry["annotation_ids"] for entry in out["expressions"]]
+    found_kinds = Counter(kinds[key] for keys in targets if isinstance(keys, list) for key in keys)
+    visdrone = [entry["name"] for entry in source["categories"]]
+    stated = Counter(visdrone[int(a["category_id"]) - 1] for a in source["annotations"] if not a["empty"])
+    print(
+        f"refdrone: status {status}, {len(out['images'])} images, {len(targets)} sentences, "
+        f"{targets.count([])} with no target, {found_kinds.total()} targets, categories right: {found_kinds == stated}"
+    )
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        os.environ["REA_DATA_DIR"] = f"{scratch}/data"
+        {"scale": scale, "limits": past_limits, "sets": sets}[sys.argv[1]](Path(scratch))
