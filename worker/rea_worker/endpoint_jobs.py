@@ -100,6 +100,7 @@ def check_edited(installation: Installation, models: Models, run: Run) -> Outcom
         Workpiece(run, installation.storage, run.job.arguments["image_id"]),
     )
     sentences.measure(run, piece.image_id, lambda: piece.pixels)
+    piece.suggest_attributes(models)
     with run.db.read() as session:
         endpoint = connection.current(session, installation.settings)
         enriching = jobs.find_active(session, JobKind.ENRICH, project_id)
