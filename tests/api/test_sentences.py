@@ -47,6 +47,12 @@ def test_another_wording_keeps_a_meaning_and_is_not_a_persons_own(ana, installat
         ana.edit(labelled, *inverse(recorded))
         assert authorship() == "accepted"
 
+    keeper = new("region", box=box(121, 380), category_id=car)
+    merged = ana.edit(labelled, keeper, change(target, status="rejected", merged_into=keeper["id"]))
+    assert authorship() == "accepted"
+    ana.edit(labelled, *inverse(merged))
+    assert authorship() == "accepted"
+
 
 def test_a_sentence_for_a_selection_is_flagged_when_it_no_longer_fits(ana, labelled, car):
     sheet = ana.sheet(labelled)

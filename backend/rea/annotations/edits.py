@@ -158,8 +158,8 @@ def _write(sheet: Sheet, change: Change, by: User) -> None:
         return
 
     row.touched = True
-    if isinstance(row, Expression) and dict(change.after or {}).get("text", row.text) != row.text:
-        row.corrected_at = now()
+    if isinstance(row, Expression):
+        _note_corrections(row, dict(change.after or {}))
     if row.presence == Presence.REPLACED:
         _bring_back(sheet, row)
     row.presence = Presence.REMOVED if change.after is None else Presence.LIVE
@@ -169,23 +169,27 @@ def _write(sheet: Sheet, change: Change, by: User) -> None:
         first = row.source_box, sheet.vocabulary.current(row.source_category_id)
         row.is_corrected = (row.box, row.category_id) != first
     before, after = dict(change.before or {}), dict(change.after or {})
-    changed = {field for field in after if after[field] != before.get(field)}
-    if changed & _JUDGED:
+    if any(after[field] != before.get(field) for field in after.keys() & _JUDGED):
         _sign(row, by)
-    if isinstance(row, Expression) and changed & {"text", "target_ids"}:
+
+
+def _note_corrections(row: Expression, after: Mapping[str, object]) -> None:
+    is_reworded = after.get("text", row.text) != row.text
+    is_retargeted = after.get("target_ids", row.target_ids) != row.target_ids
+    if is_reworded:
+        row.corrected_at = now()
+    if is_retargeted and row.source_target_ids is None:
+        row.source_target_ids = row.target_ids
+    if is_reworded or is_retargeted:
         row.agreement = row.agreement_round_id = None
 
 
 def _complete(sheet: Sheet, change: ExpressionChange) -> None:
-    """What a sentence's new text or targets bring with them. Call it once all regions are in place."""
+    """Gives a sentence its window, and an offered text its meaning. All regions must be in place."""
     row, before, after = sheet.expressions[change.id], change.before, change.after or {}
     if before is None and row.window is None:
         boxes = [target.box for target in sheet.targets_of(row)]
         row.window = window_around(boxes, sheet.image.width, sheet.image.height)
-    if before is not None and "target_ids" in after:
-        first = before["target_ids"] if row.source_target_ids is None else row.source_target_ids
-        is_as_first = {*map(sheet.keeper_of, first)} == {*map(sheet.keeper_of, row.target_ids)}
-        row.source_target_ids = None if is_as_first else first
     is_reworded = "text" in after and after["text"] != (before or {}).get("text")
     if is_reworded and row.meaning is None:
         offer = sheet.session.get(Offer, (sheet.image.id, Offer.key_of(row.text, row.window, row.target_ids)))
@@ -207,7 +211,7 @@ def _bring_back(sheet: Sheet, row: Row) -> None:
         [
             e
             for e in sheet.standing_expressions
-            if e.is_draft and e.target_ids == row.target_ids and e is not row
+            if e.is_draft and (e.target_ids, e.window) == (row.target_ids, row.window) and e is not row
         ]
     )
     sheet.add(row)

@@ -15,7 +15,7 @@ from rea.text import words_of
 def derive(sheet: Sheet) -> None:
     """Call it once the flags are set."""
     for row in (*sheet.regions.values(), *sheet.expressions.values()):
-        if (authorship := _authorship(row)) != row.authorship:
+        if (authorship := _authorship(sheet, row)) != row.authorship:
             row.authorship = authorship
     _of_regions(sheet)
     image, session = sheet.image, sheet.session
@@ -45,16 +45,21 @@ def _index_words(sheet: Sheet) -> None:
         session.execute(delete(Stem).where(Stem.image_id == image.id, Stem.letters.in_(gone)))
 
 
-def _authorship(row: Annotation) -> Authorship:
+def _authorship(sheet: Sheet, row: Annotation) -> Authorship:
     """Words that the composer offered are a model's, whoever asked for them."""
     is_composed = isinstance(row, Expression) and row.meaning is not None
     if row.origin == Origin.PERSON and not is_composed:
         return Authorship.WRITTEN
     match row:
-        case Region(is_corrected=True) | Expression(source_target_ids=list()):
+        case Region(is_corrected=True):
             return Authorship.CORRECTED
         case Expression() if row.text != row.source.text and not is_composed:
             return Authorship.CORRECTED
+        case Expression(source_target_ids=list(first)):
+            if {*map(sheet.keeper_of, first)} != {
+                *map(sheet.keeper_of, row.target_ids)
+            }:  # A merge is no correction.
+                return Authorship.CORRECTED
     if row.status == Status.ACCEPTED and row.judged_by:
         return Authorship.ACCEPTED
     return Authorship.IMPORTED if row.origin == Origin.IMPORT else Authorship.DRAFTED

@@ -195,7 +195,9 @@ class Expression(Annotation):
     source: Mapped[Source] = mapped_column(Json(Source))
     prompt_version: Mapped[int | None]
     corrected_at: Mapped[datetime | None]  # When a person last changed its text.
-    source_target_ids: Mapped[list[UUID] | None] = mapped_column(Json(list[UUID]))  # While they are others.
+    source_target_ids: Mapped[list[UUID] | None] = mapped_column(
+        Json(list[UUID])
+    )  # Kept when they first change.
     chosen: Mapped[Source | None] = mapped_column(Json(Source))  # Another wording that a person has taken.
 
     # What the model referee has found.

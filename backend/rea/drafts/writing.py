@@ -37,7 +37,7 @@ def _spoken_of(sentences: Sequence[Expression]) -> set[UUID]:
 
 
 def _spread(regions: Sequence[Region], count: int, first: Collection[UUID] = ()) -> set[UUID]:
-    """Over categories and sizes. Earlier choices stay, so the queue does not shift under a writer."""
+    """Over categories and sizes. Earlier choices yield only to `first`, so the queue seldom shifts."""
     used: Counter[tuple[int, int]] = Counter()
     turns = {}
     fit = [r for r in regions if r.box.size >= SMALLEST and (r.is_for_people or not r.is_indescribable)]
@@ -45,5 +45,5 @@ def _spread(regions: Sequence[Region], count: int, first: Collection[UUID] = ())
         kind = region.category_id, round(log2(region.box.size))
         used[kind] += 1
         is_doubtful = region.status == Status.PROPOSED
-        turns[region.id] = not region.is_for_people, region.id not in first, is_doubtful, used[kind]
+        turns[region.id] = region.id not in first, not region.is_for_people, is_doubtful, used[kind]
     return set(sorted(turns, key=turns.__getitem__)[: max(count, 0)])

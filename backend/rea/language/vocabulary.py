@@ -48,7 +48,7 @@ class Vocabulary:
     def look_alikes(self, category_id: int) -> frozenset[int]:
         """The other categories that a reader could take this one for."""
         if category_id not in self._look_alikes:
-            words = self.terms[category_id].words
+            words = frozenset() if category_id in self.former else self.terms[category_id].words
             self._look_alikes[category_id] = frozenset(
                 other
                 for other, term in self.terms.items()
