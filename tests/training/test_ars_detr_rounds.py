@@ -1,12 +1,14 @@
 from dataclasses import replace
 from random import Random
 
+import numpy as np
 import pytest
 
 from rea.geometry.box import Box
 from rea_worker.models.ars_detr import design
 from rea_worker.models.rotated import rotated_overlaps
-from rea_worker.training import prompter
+from rea_worker.training import ars_detr, prompter
+from rea_worker.training.crops import Crops
 from tests.support import scenes
 from tests.training.conftest import one_stack
 
@@ -14,7 +16,8 @@ pytestmark = one_stack
 
 
 def slanted(seed):
-    random = Random(seed)
+    """There are two layouts, on ground that differs."""
+    random = Random(seed % 2)
     return [
         (Box(x + random.randint(-6, 6), y + random.randint(-6, 6), 40, 14, random.randint(-90, 89)), kind)
         for x, y, kind in zip((34, 94, 34, 94), (34, 34, 94, 94), random.sample([1, 1, 2, 2], 4), strict=True)
@@ -31,7 +34,15 @@ def oriented(ana, project, work, monkeypatch):
     monkeypatch.setattr(
         design, "SMALL", replace(design.SMALL, width=32, hidden=64, queries=12, noisy_objects=4)
     )
+    monkeypatch.setattr(ars_detr, "_QUICK_RATE", 4e-3)
     monkeypatch.setattr(prompter, "batch_pixels", lambda _device: 2 * 128**2)
+
+    def as_it_is(self):
+        """Overfitting takes seconds, and learning every turn and zoom minutes."""
+        whole = [plate for plate in self._complete if len(plate.pixels) > 90]
+        return whole[self._random.integers(len(whole))], np.eye(2), np.zeros(2)
+
+    monkeypatch.setattr(Crops, "_view", as_it_is)
     labels = {
         "categories": scenes.street_labels()["categories"],
         "images": [{"id": seed, "file_name": f"{seed}.png"} for seed in range(9)],
@@ -50,11 +61,11 @@ def oriented(ana, project, work, monkeypatch):
     work("import")
 
 
-def test_it_learns_drawn_scenes_and_then_drafts_with_its_own_angles(
+def test_it_overfits_drawn_scenes_and_then_drafts_with_its_own_angles(
     ana, project, oriented, train, work, models
 ):
     models.detector.score = 0.1
-    trained = train(250, model="ars-detr")
+    trained = train(150, model="ars-detr")
     assert trained["verdict"].startswith("Promoted: F1 by rotated IoU"), trained["verdict"]
     assert trained["scores"]["ap50"] > 0.8
 

@@ -18,7 +18,7 @@ from rea_worker.models.scs.weights import Recipe, Scs
 from rea_worker.shelf import Shelf
 from rea_worker.training import ars_detr, prompter, scs
 
-_DETECTORS_SHARE = 0.55  # Of SCS's time, where no generator has had as much.
+_DETECTORS_SHARE = 0.65  # Of SCS's time, where no generator has had as much.
 
 
 @dataclass(frozen=True)
