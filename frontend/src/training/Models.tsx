@@ -10,7 +10,11 @@ import { counted } from "../words";
 
 type Kind = Round["model"];
 
-export const MODEL_NAMES: Record<Kind, string> = { generator: "Generator", "ars-detr": "ARS-DETR", scs: "SCS" };
+export const MODEL_NAMES: Record<Kind, string> = {
+  generator: "Generator",
+  "ars-detr": "ARS-DETR",
+  scs: "SCS",
+};
 
 const PURPOSES: Record<Kind, string> = {
   generator: "Drafts boxes and outlines, and answers clicks.",
@@ -57,7 +61,9 @@ function Model({ model, project, training, isTraining, onStart }: Props & { mode
           {PURPOSES[model]}
         </Text>
         {model === "scs" && training.unplaced_sentences > 0 && (
-          <Text size="sm">Waiting for a box: {counted(training.unplaced_sentences, "imported sentence")}.</Text>
+          <Text size="sm">
+            Waiting for a box: {counted(training.unplaced_sentences, "imported sentence")}.
+          </Text>
         )}
         {need ? (
           <Text size="sm">{need}</Text>

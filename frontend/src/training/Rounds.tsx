@@ -30,7 +30,10 @@ export function Rounds({ project, rounds, shown, isTraining, onShow }: Props) {
   const choose = (round_id: number | null, { model }: Round) =>
     request(() =>
       unwrap(
-        api.PUT("/api/projects/{project_id}/model", { params: ofProject(project.id), body: { round_id, model } }),
+        api.PUT("/api/projects/{project_id}/model", {
+          params: ofProject(project.id),
+          body: { round_id, model },
+        }),
       ),
     );
   return (
@@ -79,10 +82,18 @@ export function Rounds({ project, rounds, shown, isTraining, onShow }: Props) {
                         {round.model === "scs" ? "Use none" : "Use stock"}
                       </Button>
                     )}
-                    <Button {...SMALL} onClick={() => choose(round.is_in_use ? round.replaced_id : round.id, round)}>
+                    <Button
+                      {...SMALL}
+                      onClick={() => choose(round.is_in_use ? round.replaced_id : round.id, round)}
+                    >
                       {round.is_in_use ? "Roll back" : "Promote"}
                     </Button>
-                    <Button {...SMALL} component="a" download href={`/api/projects/${project.id}/rounds/${round.id}/download`}>
+                    <Button
+                      {...SMALL}
+                      component="a"
+                      download
+                      href={`/api/projects/${project.id}/rounds/${round.id}/download`}
+                    >
                       Download
                     </Button>
                   </Group>

@@ -29,7 +29,11 @@ function Overview({ project }: { project: Project }) {
   const begun = rounds.find((round) => round.ended_at || round.train_images) ?? rounds.at(-1);
   const shown = rounds.find(({ id }) => id === chosenId) ?? begun;
   const drafter = rounds.find((round) => round.is_in_use && round.model !== "scs");
-  const about = `Drafts come from ${drafter?.name ?? "the stock models"}. A round takes over only if it does better on images that it has not learnt from.`;
+  const source =
+    drafter?.model === "ars-detr"
+      ? `ARS-DETR, round ${drafter.number}`
+      : `the ${drafter?.name ?? "stock models"}`;
+  const about = `Drafts come from ${source}. A round takes over only if it does better on images that it has not learnt from.`;
   return (
     <Content title="Training" about={about} width={1500}>
       <Models {...{ project, training, isTraining }} onStart={() => choose(undefined)} />

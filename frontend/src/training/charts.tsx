@@ -35,7 +35,10 @@ function Panel({ title, empty, tools, children }: PanelProps) {
 
 export function LossChart({ round: { number, losses, minutes } }: { round: Round }) {
   return (
-    <Panel title={`Loss in round ${number}`} empty={!losses.length && "It appears once training is under way."}>
+    <Panel
+      title={`Loss in round ${number}`}
+      empty={!losses.length && "It appears once training is under way."}
+    >
       <LineChart
         h={HEIGHT}
         data={losses}
