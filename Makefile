@@ -7,14 +7,17 @@ FRONTEND_SOURCES := $(shell find frontend/src frontend/public -type f) frontend/
 OPENAPI := $(BIN)/python -c 'import json; from rea.api.app import create_api; print(json.dumps(create_api().openapi()))'
 API_TYPES := $(OPENAPI) | $(NPM) run --silent --workspace openapi generate
 
-.PHONY: run test lint format api setup prerequisites environment
+.PHONY: run test suites lint format api setup prerequisites environment
 
 run: setup ## Set everything up, then serve. Pass options as ARGS="--port 8080".
 	exec $(BIN)/rea serve $(ARGS)
 
-test: lint ## Set everything up, then lint, type-check and test.
+test: setup ## Set everything up, then lint, type-check and test.
+	$(MAKE) --jobs 2 --output-sync --assume-old=setup lint suites
+
+suites: setup
 	$(NPM) test
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -44,6 +47,7 @@ prerequisites:
 
 environment: $(UV)
 	$(UV) sync --locked --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	$(BIN)/python -m compileall -q backend worker migrations
 
 $(UV): | prerequisites
 	$(PYTHON) -m pip install --quiet --target .tools/uv-$(UV_VERSION) uv==$(UV_VERSION)

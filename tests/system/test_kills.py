@@ -62,7 +62,7 @@ def test_a_round_goes_on_from_its_checkpoint_after_its_worker_is_killed(tmp_path
         project = ana.project()
         ana.upload(project, scenes.yards(8))
         address = f"/projects/{project['id']}"
-        wait_for(lambda: not ana.get(f"{address}/training")["shortage"])
+        wait_for(lambda: not ana.get(f"{address}/training")["shortages"])
         ana.post(f"{address}/rounds", {"minutes": 0.25})
 
         def current():
