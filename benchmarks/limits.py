@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import struct
 import subprocess
@@ -38,9 +39,16 @@ def measure(*arguments: object, cap: int = resource.RLIM_INFINITY) -> Cost:
     with TemporaryFile("w+") as log:
         process = subprocess.Popen([*REA, *map(str, arguments)], stdout=log, stderr=log)
         resource.prlimit(process.pid, resource.RLIMIT_DATA, (cap, cap))
+        # `ru_maxrss` would count this process's own peak too.
+        peak, status = 0, Path(f"/proc/{process.pid}/status")
+        while match := re.search(r"VmHWM:\s*(\d+)", status.read_text()):
+            peak = int(match[1])
+            time.sleep(0.02)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         log.seek(0)
-        return Cost(log.read().strip(), time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        return Cost(
+            log.read().strip(), time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak / 1024
+        )
 
 
 def _sparse(name: str, size: int, start: bytes) -> Callable[[Path], None]:
@@ -53,7 +61,9 @@ def _sparse(name: str, size: int, start: bytes) -> Callable[[Path], None]:
 
 def _jpeg(folder: Path) -> None:
     Image.new("RGB", (24, 24)).save(path := folder / "a.jpg")
-    path.write_bytes(path.read_bytes().replace(struct.pack(">BHH", 8, 24, 24), struct.pack(">BHH", 8, 40_000, 40_000)))
+    path.write_bytes(
+        path.read_bytes().replace(struct.pack(">BHH", 8, 24, 24), struct.pack(">BHH", 8, 40_000, 40_000))
+    )
 
 
 def _tiff(folder: Path) -> None:
@@ -66,7 +76,10 @@ def _coco(folder: Path, boxes: int, text: str) -> None:
     labels = {
         "categories": [{"id": 1, "name": "car"}],
         "images": [{"id": 1, "file_name": "a.png"}],
-        "annotations": [{"id": n, "image_id": 1, "category_id": 1, "bbox": [n % 600, n // 600, 9, 9]} for n in range(boxes)],
+        "annotations": [
+            {"id": n, "image_id": 1, "category_id": 1, "bbox": [n % 600, n // 600, 9, 9]}
+            for n in range(boxes)
+        ],
         "expressions": [{"id": 1, "image_id": 1, "text": text, "annotation_ids": [0]}],
     }
     (folder / "a.json").write_text(json.dumps(labels))
@@ -92,7 +105,9 @@ _CASES: dict[str, Callable[[Path], object]] = {
     "A label file of 1 GB": _sparse("a.json", limits.LABEL_FILE_BYTES, b'{"images": ['),
     "50,001 regions, as COCO": lambda folder: _coco(folder, limits.REGIONS_PER_IMAGE + 1, "a car"),
     "A million regions, as DOTA": _dota,
-    "A sentence of 1,001 characters": lambda folder: _coco(folder, 1, "a" * (limits.EXPRESSION_CHARACTERS + 1)),
+    "A sentence of 1,001 characters": lambda folder: _coco(
+        folder, 1, "a" * (limits.EXPRESSION_CHARACTERS + 1)
+    ),
     "A zip that unpacks to 100 GB": _zip,
 }
 

@@ -23,7 +23,10 @@ _WIDTH, _HEIGHT = 27_000, 17_000
 
 def first_view(client: httpx2.Client) -> str:
     """From the page's address to its last tile, in a new browser that has cached nothing."""
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+    ):
         headers = {"Authorization": client.headers["Authorization"]}
         page = browser.new_page(viewport={"width": 1920, "height": 1080}, extra_http_headers=headers)
         with page.expect_response("**/tiles/**"):

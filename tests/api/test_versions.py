@@ -234,6 +234,7 @@ def test_perfect_predictions_score_one_however_they_name_things(publish, evaluat
     }
     one = evaluate({"a.jsonl": lines([named | {"bbox": answers[0]["bbox"]}])})
     assert (one["locating"]["mean_precision"], len(one["notes"])) == (0.5, 1)
+    assert evaluate({"a.jsonl": lines([{"text": named["text"], "bbox": answers[0]["bbox"]}])}) == one
     for entry, said in (
         (found[0] | {"image_id": 99}, "no image 99"),
         (found[0] | {"category_id": 0}, "no category 0"),

@@ -117,7 +117,9 @@ class _Stretch:
     @classmethod
     def of(cls, raster: Raster, bands: list[int]) -> _Stretch:
         shape = len(bands), min(raster.height, _SAMPLE_SIDE), min(raster.width, _SAMPLE_SIDE)
-        levels = np.array([_levels(band.compressed()) for band in raster.read(bands, out_shape=shape, masked=True)])
+        levels = np.array(
+            [_levels(band.compressed()) for band in raster.read(bands, out_shape=shape, masked=True)]
+        )
         blacks, middles, whites = levels.T
         span = float((whites - blacks).max())
         middle = float(np.clip((middles - blacks).mean() / span, 0.01, _MIDDLE))

@@ -13,7 +13,7 @@ from rea.formats.record import ImageRecord
 from rea.manifests.manifest import Manifest
 from rea.storage.paths import parts_of
 from rea.terms import Split
-from rea.text import fold
+from rea.text import fold, words_of
 from rea.versions.predictions import Prediction
 
 type Sentence = tuple[int, int]  # The place of an image, and of an expression in it.
@@ -41,6 +41,12 @@ class Exam:
             raise Invalid(f"This version has no {split} images. Choose another split.")
         self._image_ids = _numbering(images, (one.image for one in predictions), "image")
         self._sentence_ids = _numbering(sentences, (one.sentence for one in predictions), "expression")
+        self._sentences = defaultdict[tuple[str, ...], dict[int, list[Sentence]]](dict)
+        for place, image in enumerate(self.images):
+            for number, expression in enumerate(image.expressions):
+                self._sentences[tuple(words_of(expression.text))].setdefault(place, []).append(
+                    (place, number)
+                )
         self._names = {fold(class_of(name)): place for place, name in enumerate(self.categories)}
 
     def image(self, key: int | str | None) -> int | None:
@@ -67,14 +73,18 @@ class Exam:
         """Those that it answers."""
         if isinstance(prediction.sentence, int):
             return list(filter(None, [self._sentence_ids[prediction.sentence]]))
-        if (place := self.image(prediction.image)) is None:
+        by_image = self._sentences.get(tuple(words_of(prediction.sentence or "")), {})
+        if prediction.image is None:
+            if len(by_image) > 1:
+                raise Invalid(
+                    f"Several images have the sentence “{prediction.sentence}”. Give its file_name."
+                )
+            place: int | None = next(iter(by_image), None)
+        elif (place := self.image(prediction.image)) is None:
             return []
-        words, image = fold(prediction.sentence or "").split(), self.images[place]
-        if found := [
-            (place, n) for n, one in enumerate(image.expressions) if fold(one.text).split() == words
-        ]:
-            return found
-        raise Invalid(f"{image.path} has no sentence “{prediction.sentence}”.")
+        if place is None or place not in by_image:
+            raise Invalid(f"{prediction.image or 'This split'} has no sentence “{prediction.sentence}”.")
+        return by_image[place]
 
 
 def _numbering[Item](

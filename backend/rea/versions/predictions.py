@@ -48,8 +48,6 @@ class _Entry(BaseModel):
             raise Invalid(
                 "It needs an image, a category, a bbox and a score; or an expression_id and a bbox."
             )
-        if isinstance(self.sentence, str) and self.image is None:
-            raise Invalid("With a text it needs the image's file_name too.")
         return Prediction(self.image, self.category, self.sentence, _solid(box), self.score or 0)
 
 
