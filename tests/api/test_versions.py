@@ -129,9 +129,9 @@ def test_a_version_comes_with_a_card_and_checksums_and_imports_again(ana, versio
     assert r"\<b\>Yards\</b\> \| 码头" in card
     assert "error rate has not been measured" in card
     assert croissant["license"] == "https://spdx.org/licenses/CC-BY-4.0.html"
-    assert [one["sha256"] for one in croissant["distribution"] if "sha256" in one] == [
+    assert {one["sha256"] for one in croissant["distribution"] if "sha256" in one} == {
         sums["annotations.json"]
-    ]
+    }
     assert version["contents"]["regions_by_authorship"] == {"imported": 32}
 
     ana.upload(again := ana.project("Again"), {"version.zip": content})

@@ -66,10 +66,10 @@ def _contents(version: Version) -> Iterator[str]:
     }
     for heading, rows in (("", totals), ("Category", by_category)):
         yield _table([heading, *splits, "All"], {name: [*row, sum(row)] for name, row in rows.items()})
-    yield (
-        f"Every object has a box on {version.contents.complete_images:,} of the {charts.images:,} images. "
-        "On the others, an object without a box is not background."
-    )
+    if others := charts.images - version.contents.complete_images:
+        yield f"Not complete, so that an object without a box is not background: {counted(others, 'image')}."
+    else:
+        yield "Every image is complete: each object of these categories has a box."
     if charts.mean_words:
         yield f"A sentence has {charts.mean_words:.1f} words on average, of {charts.vocabulary:,} in all."
 
@@ -121,6 +121,8 @@ def _files(options: ExportOptions) -> Iterator[str]:
     }
     stated = [sentence for sentence, applies in limits.items() if applies]
     yield " ".join([f"The labels are in the `{options.format}` format.", *stated])
+    if stated:
+        yield "The counts above are those of the whole version."
     if options.originals:
         yield "The images are the originals, and may hold positions and camera serial numbers."
     elif options.has_pixels:

@@ -16,7 +16,16 @@ _CROISSANT = "http://mlcommons.org/croissant/"
 _TERMS = (
     *("citeAs", "column", "extract", "field", "fileObject", "fileProperty", "fileSet", "format", "includes"),
     *("isLiveDataset", "jsonPath", "key", "md5", "parentField", "path", "recordSet", "references", "regex"),
-    *("repeated", "replace", "separator", "source", "subField", "transform"),
+    *(
+        "repeated",
+        "replace",
+        "separator",
+        "source",
+        "subField",
+        "transform",
+        "equivalentProperty",
+        "samplingRate",
+    ),
 )
 _CONTEXT = {
     "@language": "en",
@@ -57,6 +66,11 @@ def croissant(version: Version, options: ExportOptions, checksums: Mapping[str, 
     licence = (
         f"https://spdx.org/licenses/{version.licence}.html" if _SPDX.fullmatch(version.licence) else None
     )
+    files, is_coco = _distribution(checksums), options.format == Format.COCO
+    if is_coco:  # mlcroissant reads a file into one table, so each list needs an entry of its own.
+        [labels] = [file for file in files if file.get("name") == options.codec.file]
+        files += [labels | {"@id": f"{name}-file"} for name in _LISTS]
+        files.remove(labels)
     document = {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
@@ -71,8 +85,8 @@ def croissant(version: Version, options: ExportOptions, checksums: Mapping[str, 
         "citeAs": f"{version.creator} ({version.created_at:%Y}). {version.title}, {version.name}.",
         "url": version.url,
         "keywords": ["aerial imagery", "object detection", "referring expressions"],
-        "distribution": _distribution(checksums),
-        "recordSet": _record_sets(options.codec.file) if options.format == Format.COCO else None,
+        "distribution": files,
+        "recordSet": _record_sets() if is_coco else None,
     }
     return json.dumps({key: value for key, value in document.items() if value}, indent=2).encode() + b"\n"
 
@@ -98,9 +112,9 @@ def _distribution(checksums: Mapping[str, str]) -> list[dict[str, str]]:
     return entries
 
 
-def _record_sets(file: str | None) -> list[dict[str, object]]:
+def _record_sets() -> list[dict[str, object]]:
     def field(name: str, key: str, kind: str) -> dict[str, object]:
-        source = {"fileObject": {"@id": file}, "extract": {"jsonPath": f"$.{name}[*].{key}"}}
+        source = {"fileObject": {"@id": f"{name}-file"}, "extract": {"jsonPath": f"$.{name}[*].{key}"}}
         is_list = {"repeated": True} if key.endswith("_ids") else {}
         return {"@type": "cr:Field", "@id": f"{name}/{key}", "dataType": kind, "source": source, **is_list}
 
