@@ -16,9 +16,7 @@ from rea.grounding.schemas import Query, Suggestion, Suggestions
 from rea.images import pixels, tiles
 from rea.images.tables import Image
 from rea.installation import Installation
-from rea.jobs import service as jobs
 from rea.jobs.runner import Outcome, Run, Task
-from rea.jobs.tables import JobKind
 from rea.language.windows import Window
 from rea.storage.files import Storage
 from rea.training import service as training
@@ -81,33 +79,27 @@ def ground_waiting(storage: Storage, shelf: Shelf, run: Run) -> Outcome:
 
 def ground(task: Task, storage: Storage, shelf: Shelf, row: Round | None, image_id: int) -> None:
     """With no SCS in use, it takes an earlier one's opinions away."""
-    piece, round_id = Workpiece(task, storage, image_id), row.id if row else None
-    sheet, asked = piece.sheet(), defaultdict[Window | None, set[str]](set)
-    found: dict[tuple[Window | None, str], list[Suggestion]] = {}
-    if row:
-        with task.db.read() as session:
-            asked[None] = {sentence.text for sentence in grounding.unplaced(session, image_id, row.id)}
-        for expression in grounding.unjudged(sheet, row.id):
-            asked[expression.window] |= {expression.text} if len(expression.target_ids) == 1 else set()
-        for window, texts in ((window, sorted(texts)) for window, texts in asked.items() if texts):
-            answers = _suggest(storage, shelf.grounder(row), sheet.image, window, texts)
-            found |= {(window, text): own for text, own in zip(texts, answers, strict=True)}
-
+    piece = Workpiece(task, storage, image_id)
+    if row is None:
+        with piece.changing() as sheet:
+            grounding.judge(sheet, None, {})
+        return
+    sheet, asked = piece.sheet(), defaultdict[Window | None, list[str]](list)
+    with task.db.read() as session:
+        asked[None] = [sentence.text for sentence in grounding.unplaced(session, image_id, row.id)]
+    for expression in grounding.unjudged(sheet, row.id):
+        asked[expression.window] += [expression.text] * (len(expression.target_ids) == 1)
+    answers = {
+        (window, text): suggestions
+        for window, texts in asked.items()
+        if texts
+        for text, suggestions in zip(
+            texts, _suggest(storage, shelf.grounder(row), sheet.image, window, texts), strict=True
+        )
+    }
     with piece.changing() as sheet:
-        for expression in grounding.unjudged(sheet, round_id):
-            key, targets = (expression.window, expression.text), sheet.targets_of(expression)
-            if row is None or not len(targets) == len(expression.target_ids) == 1:
-                expression.agreement, expression.agreement_round_id = None, round_id
-            elif key in found:  # Otherwise it was written meanwhile, and waits for the next turn.
-                expression.agreement = grounding.agreement(targets[0].box, found[key])
-                expression.agreement_round_id = round_id
-        for sentence in grounding.unplaced(sheet.session, image_id, row.id) if row else ():
-            if row and (None, sentence.text) in found:
-                sentence.is_placed = grounding.place(
-                    sheet, sentence.text, found[None, sentence.text], row.name
-                )
-                sentence.tried_round_id = round_id
-                jobs.enqueue(sheet.session, JobKind.DESCRIBE, row.project_id, {"image_id": image_id})
+        grounding.judge(sheet, row.id, answers)
+        grounding.place(sheet, row.id, row.name, answers)
 
 
 def then_ground(work: Callable[[Run], Outcome], run: Run) -> Outcome:

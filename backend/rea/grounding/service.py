@@ -10,7 +10,6 @@ from rea import limits
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, Presence, Region, Source
 from rea.db.database import upsert
-from rea.geometry.box import Box
 from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.grounding.schemas import Suggestion
 from rea.grounding.tables import UnplacedSentence
@@ -18,9 +17,11 @@ from rea.images.tables import Image
 from rea.jobs import service as jobs
 from rea.jobs.tables import JobKind
 from rea.language.claims import read_claim
-from rea.language.windows import window_around
+from rea.language.windows import Window, window_around
 from rea.terms import Origin, Status
 from rea.text import digest, fold
+
+type Answers = Mapping[tuple[Window | None, str], Sequence[Suggestion]]  # By window and text.
 
 
 def add(session: Session, project_id: int, texts: Mapping[int, Iterable[str]]) -> int:
@@ -93,14 +94,32 @@ def snapped(sheet: Sheet, suggestions: Sequence[Suggestion]) -> list[Suggestion]
     return found
 
 
-def agreement(target: Box, suggestions: Sequence[Suggestion]) -> float:
-    """From -1, sure of another object, to 1."""
-    on_it = overlaps([target], [one.box for one in suggestions], SAME_OBJECT)
-    return round(2 * min(sum(suggestions[j].score for _, j, _ in on_it), 1) - 1, 3)
+def judge(sheet: Sheet, round_id: int | None, answers: Answers) -> None:
+    """Notes how far SCS agrees with each open pair. One written meanwhile waits for its next turn."""
+    for expression in unjudged(sheet, round_id):
+        targets = sheet.targets_of(expression)
+        if round_id is None or not len(targets) == len(expression.target_ids) == 1:
+            expression.agreement, expression.agreement_round_id = None, round_id
+        elif (found := answers.get((expression.window, expression.text))) is not None:
+            on_it = overlaps([targets[0].box], [one.box for one in found], SAME_OBJECT)
+            share = min(sum(found[j].score for _, j, _ in on_it), 1)
+            expression.agreement, expression.agreement_round_id = round(2 * share - 1, 3), round_id
 
 
-def place(sheet: Sheet, text: str, suggestions: Sequence[Suggestion], made_by: str) -> bool:
-    """Proposes the sentence with its best suggestion, if it has one. The sheet must be locked."""
+def place(sheet: Sheet, round_id: int, made_by: str, answers: Answers) -> None:
+    """Proposes each waiting sentence with its best suggestion. The sheet must be locked."""
+    for sentence in unplaced(sheet.session, sheet.image.id, round_id):
+        if (found := answers.get((None, sentence.text))) is not None:
+            sentence.is_placed, sentence.tried_round_id = (
+                _propose(sheet, sentence.text, found, made_by),
+                round_id,
+            )
+            jobs.enqueue(
+                sheet.session, JobKind.DESCRIBE, sheet.image.project_id, {"image_id": sheet.image.id}
+            )
+
+
+def _propose(sheet: Sheet, text: str, suggestions: Sequence[Suggestion], made_by: str) -> bool:
     if any(fold(other.text) == fold(text) for other in sheet.expressions.values()):
         return True
     if (best := next(iter(snapped(sheet, suggestions)), None)) is None:
@@ -110,7 +129,9 @@ def place(sheet: Sheet, text: str, suggestions: Sequence[Suggestion], made_by: s
     else:
         claim = read_claim(text, sheet.vocabulary)
         category_id = (
-            best.category_id or (claim and claim.term.category_id) or min(sheet.vocabulary.targets, default=None)
+            best.category_id
+            or (claim and claim.term.category_id)
+            or min(sheet.vocabulary.targets, default=None)
         )
         if category_id is None or len(sheet.regions) >= limits.REGIONS_PER_IMAGE:
             return False
