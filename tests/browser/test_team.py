@@ -40,7 +40,7 @@ def test_an_invited_viewer_signs_up_and_is_offered_only_what_they_may_do(browser
 def test_a_second_look_reaches_an_owner_and_the_statistics(api, page, project, street, join):
     [image], base = street(), f"/projects/{project['id']}"
     sheet = api.sheet(image)
-    [pair], [other] = sheet.about(sheet.at(120, 380)), sheet.about(sheet.at(420, 120))
+    pair, other = (sheet.about(sheet.at(*car))[0] for car in ((120, 380), (420, 120)))
     api.edit(image, change(pair, status="accepted"), change(other, status="accepted"))
     api.put(f"{base}/sampling", {"share": 1})
     ben, _ = join("referee")
