@@ -5,6 +5,7 @@ from sqlalchemy import func, select, update
 from rea.annotations.tables import Region
 from rea.db.columns import Base, now
 from rea.db.trash import including_deleted
+from rea.drafts import sentences
 from rea.images.tables import Flight, Image
 from rea.projects.tables import Project
 from rea.runtime import upkeep
@@ -49,6 +50,24 @@ def test_a_deleted_image_is_nowhere_and_comes_back_with_its_work(ana, project, b
     send(ana, f"{base}/trash/restore", gone).raise_for_status()
     assert counts() == dict.fromkeys(counts(), 4)
     assert ana.sheet(gone).expressions == sheet.expressions
+
+
+@one_stack
+def test_an_image_deleted_while_it_is_drafted_does_not_stop_the_others(ana, base, add, work, monkeypatch):
+    gone, kept = add(1, 2)
+    measure = sentences.measure
+
+    def delete_first(task, image_id, pixels):
+        if image_id == gone["id"]:
+            send(ana, f"{base}/trash", gone).raise_for_status()
+        return measure(task, image_id, pixels)
+
+    monkeypatch.setattr(sentences, "measure", delete_first)
+    work("draft")
+
+    assert ana.get(f"{base}/trash")["total"] == 1
+    assert [(job["status"], job["problems"]) for job in ana.get(f"{base}/jobs")] == [("done", [])] * 2
+    assert ana.sheet(kept).image["drafting"] == "done"
 
 
 @one_stack

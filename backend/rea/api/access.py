@@ -96,6 +96,6 @@ def _role(session: Session, user: User, ids: Mapping[str, int]) -> Role:
         if first is None and project_id is not None:
             first, role = project_id, members.role_of(session, user, project_id)
         if role is None or project_id != first:
-            raise NotFound(f"There is no {key.removesuffix('_id')} {value}, or you are not in its project.")
+            raise NotFound(f"There is no {key.removesuffix('_id')} {value}, or you have no access to it.")
     assert role is not None
     return role
