@@ -3,7 +3,7 @@ import "./navigation.css";
 import { Button, Menu, UnstyledButton } from "@mantine/core";
 import { IconMenu2 } from "@tabler/icons-react";
 import { Link, type LinkProps } from "@tanstack/react-router";
-import { Fragment, lazy, type ReactNode, Suspense, useState } from "react";
+import { Fragment, lazy, memo, type ReactNode, Suspense, useState } from "react";
 import type { Project } from "../api/types";
 import { may, type Role } from "../team/roles";
 
@@ -65,7 +65,7 @@ export function Tabs({ project }: { project: Project }) {
 }
 
 /** The same places behind one button, where the image needs the room. */
-export function FoldedTabs({ project }: { project: Project }) {
+export const FoldedTabs = memo(function FoldedTabs({ project }: { project: Project }) {
   const [openSettings, settings] = useSettings(project);
   return (
     <>
@@ -101,7 +101,7 @@ export function FoldedTabs({ project }: { project: Project }) {
       {settings}
     </>
   );
-}
+});
 
 function useSettings(project: Project): [open: (() => void) | undefined, dialog: ReactNode] {
   const [isOpen, setOpen] = useState(false);

@@ -3,7 +3,7 @@ import { useDocumentTitle } from "@mantine/hooks";
 import { IconChevronDown } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { api, unwrap } from "../api/client";
 import { meQuery } from "../api/queries";
 import type { Project } from "../api/types";
@@ -45,7 +45,8 @@ export function Page({ project, detail, tools, children }: Props) {
   );
 }
 
-function AccountMenu() {
+/** Memoised, like the folded tabs: the workbench draws the page again at every key press. */
+const AccountMenu = memo(function AccountMenu() {
   const { data: me } = useQuery(meQuery);
   const signOut = useMutation({
     mutationFn: () => unwrap(api.POST("/api/sign-out")),
@@ -72,4 +73,4 @@ function AccountMenu() {
       </Menu.Dropdown>
     </Menu>
   );
-}
+});

@@ -109,7 +109,12 @@ function Case({ projectId, dispute }: { projectId: number; dispute: Disagreement
             inherit
             underline="always"
             renderRoot={(props) => (
-              <Link to="/projects/$projectId/images/$imageId" params={params} search={{ pair: dispute.expression_id }} {...props} />
+              <Link
+                to="/projects/$projectId/images/$imageId"
+                params={params}
+                search={{ pair: dispute.expression_id }}
+                {...props}
+              />
             )}
           >
             Mend it on {dispute.image_name}
