@@ -59,7 +59,7 @@ class Ran:
 
 
 def rea(*arguments: object, cap: int = resource.RLIM_INFINITY) -> Ran:
-    # A process that is forked from this one would be charged with this one's memory, so a small one starts it.
+    # A process that is forked from this one would be charged with its memory, so a small one starts it.
     launcher = "import os, sys; *_, u = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)"
     launcher += "; print(os.waitstatus_to_exitcode(_[1]), u.ru_utime + u.ru_stime, u.ru_maxrss / 1024)"
     started = time.perf_counter()
@@ -187,7 +187,8 @@ def sets(folder: Path) -> None:
     stated = Counter(visdrone[int(a["category_id"]) - 1] for a in source["annotations"] if not a["empty"])
     print(
         f"refdrone: status {status}, {len(out['images'])} images, {len(targets)} sentences, "
-        f"{targets.count([])} with no target, {found_kinds.total()} targets, categories right: {found_kinds == stated}"
+        f"{targets.count([])} with no target, {found_kinds.total()} targets, "
+        f"categories right: {found_kinds == stated}"
     )
 
 

@@ -1,6 +1,7 @@
 """Words that every layer shares."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from enum import StrEnum, auto
 from typing import Annotated
@@ -39,9 +40,10 @@ class Split(StrEnum):
 
     @classmethod
     def named(cls, name: str) -> Split | None:
-        """The split that other tools mean by a name such as `Validation` or `testA`."""
+        """The split that other tools mean by a name such as `Validation`, `val2017` or `testA`."""
         match = re.fullmatch(
-            r"(train)(?:ing)?|(val)(?:id(?:ation)?)?|(test)(?:ing|[ab]|[-_]dev)?", name.strip().lower()
+            r"(?:(train)(?:ing)?|(val)(?:id(?:ation)?)?|(test)(?:ing|[ab]|[-_]dev)?)(?:\d{4}|\.)?",
+            unicodedata.normalize("NFKC", name).strip().lower(),
         )
         return match and cls(next(filter(None, match.groups())))
 

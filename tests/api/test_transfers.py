@@ -131,6 +131,18 @@ def test_the_same_boxes_under_other_names_are_relabelled_and_not_doubled(ana, pr
 
 
 @one_database
+def test_an_export_in_a_poorer_format_imports_again_without_loss(ana, project, bring, export):
+    labels = scenes.street_labels()
+    labels["annotations"][0] |= {"rotated_bbox": [120, 380, 64, 32, 30]}
+    labels["annotations"][1] |= {"segmentation": [[388, 104, 452, 104, 452, 136]]}
+    labels["annotations"][2] |= {"bbox": [10.5, 10.5, 3, 3]}
+    bring({"a.png": scenes.street(), "license_plates.json": labels})
+    before = ana.export(project)["annotations"]
+    assert bring(export(format="visdrone")[0])["message"] == "Added 0 images."
+    assert ana.export(project)["annotations"][:2] == before[:2]
+
+
+@one_database
 def test_in_a_yolo_set_an_image_with_no_label_file_is_background(ana, project, bring):
     pictures = {f"images/val/{name}.png": scenes.street(ord(name)) for name in "ab"}
     bring(pictures | {"labels/val/a.txt": CARS, "data.yaml": "names: [car, truck]"})
@@ -179,13 +191,15 @@ def test_an_export_says_what_it_will_drop_and_counts_what_it_did(ana, project, b
     assert "several or none" in ahead["refcoco"]["warnings"][0]
     assert (sorted(files), ahead["yolo"]["images"]) == (["data.yaml", "labels/train/a.txt"], 1)
     assert {key: count for key, count in summary.items() if count} == {
-        **{"images": 1, "regions": 5, "images_left_out": 1, "incomplete_images_left_out": 1},
-        **{
-            "ignore_regions_left_out": 1,
-            "expressions_left_out": 3,
-            "boxes_clipped": 1,
-            "boxes_made_upright": 1,
-        },
+        "images": 1,
+        "regions": 5,
+        "images_left_out": 1,
+        "incomplete_images_left_out": 1,
+        "ignore_regions_left_out": 1,
+        "expressions_left_out": 3,
+        "boxes_clipped": 1,
+        "boxes_made_upright": 1,
+        "images_validated_on": 1,
     }
     assert export(format="refcoco")[1]["expressions_left_out"] == 4
     refused = ana.client.get(f"/api/projects/{project['id']}/export?format=qwen")

@@ -1,16 +1,36 @@
+import io
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+from rea.cli.main import main
 from tests.support import scenes
 from tests.support.server import Command
+from tests.support.stand_ins import StockModels
 
 
 @pytest.fixture
-def rea():
-    return Command({})
+def rea(monkeypatch, capsys):
+    """The command's own `main`, in this process: starting another takes longer than most commands do."""
+    monkeypatch.setattr("os.nice", lambda _: 0)
+    for module in ("data", "training"):
+        monkeypatch.setattr(f"rea.cli.{module}.StockModels", StockModels)
+
+    def rea(*arguments, status=0, input=""):  # noqa: A002
+        monkeypatch.setattr(sys, "argv", ["rea", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(input))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        code, (stdout, stderr) = ended.value.code, capsys.readouterr()
+        if isinstance(code, str):
+            code, stderr = 1, stderr + code
+        assert code == status, stdout + stderr
+        return SimpleNamespace(stdout=stdout, stderr=stderr)
+
+    return rea
 
 
 @pytest.fixture
@@ -34,6 +54,31 @@ def test_import_and_export_need_no_server_and_read_each_other(stack, rea, folder
     assert exported == json.loads((tmp_path / "out/annotations.json").read_text())
     assert [category["name"] for category in exported["categories"]] == ["car", "truck"]
     assert (exported["images"][0]["file_name"], len(exported["annotations"])) == ("images/a.png", 4)
+
+
+def test_a_folder_export_replaces_the_last_one_and_nothing_else(rea, folder, tmp_path):
+    out = tmp_path / "out"
+    rea("import", "Streets", folder, "--map", "truck=lorry")
+    rea("export", "Streets", "--format", "yolo", "--out", out, "--tile", 400)
+    (out / "mine.md").write_text("My notes")
+
+    said = rea("export", "Streets", "--format", "DOTA", "--out", out, "--split", "train, val").stdout
+
+    assert "Only complete images" in said
+    assert {path.name for path in out.rglob("[!.]*") if path.is_file()} == {"a.txt", "mine.md"}
+    assert "lorry" in (out / "train/labelTxt/a.txt").read_text()
+    assert "Added 0 images." in rea("import", "Streets", out).stdout
+    assert "--family" in rea("export", "Streets", "--format", "qwen", "--out", out, status=1).stderr
+    assert "is dota, not voc" in rea("import", "Streets", out, "--format", "voc", status=1).stderr
+
+
+def test_labels_alone_find_the_images_and_the_class_names_near_them(rea, folder):
+    (folder / "labels").mkdir()
+    (folder / "labels/a.txt").write_text("1 .5 .6 .15 .09")
+    (folder / "classes.txt").write_text("car\ntruck")
+    said = rea("import", "Streets", folder / "labels").stdout
+    assert "Added 1 image, 1 region." in said
+    assert "named by ../classes.txt" in said
 
 
 def test_run_drafts_the_good_images_and_lists_the_bad(rea, folder, tmp_path):

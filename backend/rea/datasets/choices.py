@@ -79,6 +79,7 @@ class Summary(Output):
     boxes_clipped: int = 0
     boxes_made_upright: int = 0
     boxes_as_others: int = 0
+    images_validated_on: int = Field(0, description="Training images that stand in for YOLO's missing `val`.")
     slivers: int = Field(0, description="Parts of objects at a tile's edge, too small to learn from.")
 
     def __str__(self) -> str:
@@ -99,6 +100,7 @@ class Summary(Output):
             "Clipped at an edge": (self.boxes_clipped, "box"),
             "Made upright": (self.boxes_made_upright, "box"),
             "Written as VisDrone's “others”": (self.boxes_as_others, "box"),
+            "With no val split, data.yaml validates on the training set": (self.images_validated_on, "image"),
             "Mostly outside their tile, and so not objects there": (self.slivers, "box"),
         }
         lines = [f"{', '.join(counted(n, noun) for noun, n in held.items())}."]

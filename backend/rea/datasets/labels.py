@@ -1,7 +1,8 @@
 """Puts imported labels on their images, around the work that is there."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -13,6 +14,7 @@ from rea.datasets import bulk
 from rea.datasets.label_file import LabelFile, expression_key, region_keys
 from rea.drafts import redundancy
 from rea.formats.record import ExpressionRecord, ImageRecord, RegionRecord
+from rea.geometry.box import Box
 from rea.geometry.overlap import overlaps
 from rea.images import service as images
 from rea.images.tables import Drafting, Image
@@ -20,8 +22,11 @@ from rea.projects import service as projects
 from rea.projects.tables import Project
 from rea.terms import Origin, Status
 
-# IoU at which a box is another version of one that is here: of its own category, and of any.
-_SAME_LABEL, _SAME_BOX = 0.8, 0.95
+_SAME_LABEL = 0.8  # IoU at which a box of the same category is another version of one that is here.
+_ROUNDING = (
+    1.01  # Pixels that a format may move an edge by. A box so near is the same, whatever its category.
+)
+_NEAR = 0.3  # The IoU that a small box keeps through that.
 
 
 def place_all(
@@ -57,11 +62,8 @@ def place_all(
 
 def _place(sheet: Sheet, record: ImageRecord, file: LabelFile) -> Counter[str]:
     image, counts = sheet.image, Counter[str]()
-    regions = _place_regions(sheet, record.regions, file, counts)
-    for expression in record.expressions:
-        targets = [regions[index] for index in expression.targets]
-        if None not in targets:
-            counts["expression"] += _place_expression(sheet, expression, [t for t in targets if t], file)
+    regions = _place_regions(sheet, record, file, counts)
+    counts["expression"] = _place_expressions(sheet, record.expressions, regions, file)
 
     redundancy.merge_predictions(sheet)
     sheet.replace_drafts_under(region for region in regions if region and region.presence == Presence.LIVE)
@@ -80,33 +82,21 @@ def _place(sheet: Sheet, record: ImageRecord, file: LabelFile) -> Counter[str]:
 
 
 def _place_regions(
-    sheet: Sheet, records: Sequence[RegionRecord], file: LabelFile, counts: Counter[str]
+    sheet: Sheet, image: ImageRecord, file: LabelFile, counts: Counter[str]
 ) -> list[Region | None]:
     """The region that stands for each record: one that was here already, a new one, or none."""
-    here = [region for region in sheet.regions.values() if not region.is_draft]
-    by_key = {region.source_key: region for region in here}
-    keys = region_keys(records)
-    placed = [by_key.get(key) for key in keys]
-
-    claimed = set(placed)
-    spare = [region for region in here if region not in claimed and region.presence == Presence.LIVE]
-    boxes = [record.box for record in records]
-    for others in ([region.box for region in spare], [region.source_box for region in spare]):
-        for i, j, iou in overlaps(boxes, others, _SAME_LABEL):
-            kin, record = spare[j], records[i]
-            is_alike = file.category_ids[record.category] in {kin.category_id, kin.source_category_id}
-            is_alike |= iou >= _SAME_BOX and record.score is None
-            if placed[i] is None and kin not in claimed and is_alike and kin.is_ignore == record.is_ignore:
-                placed[i] = kin
-                claimed.add(kin)
-
-    for i, (record, key) in enumerate(zip(records, keys, strict=True)):
+    keys = region_keys(image.regions)
+    placed = _kin(sheet, image.regions, keys, file)
+    for i, (record, key) in enumerate(zip(image.regions, keys, strict=True)):
         status, region = file.status_of(record.status, is_scored=record.score is not None), placed[i]
+        category_id = file.category_ids[record.category]
         if not record.box.touches(sheet.image.width, sheet.image.height):
             counts["outside"] += 1
             continue
         if region is None:
-            placed[i] = region = Region(origin=Origin.IMPORT)
+            placed[i] = region = Region(origin=Origin.IMPORT, category_id=category_id)
+            region.source_category_id, region.box, region.source_box = category_id, record.box, record.box
+            region.source_outline = record.outline
             sheet.add(region)
             counts["ignore region" if record.is_ignore else "region"] += 1
         elif (
@@ -115,45 +105,87 @@ def _place_regions(
             or (region.status == Status.ACCEPTED and status != Status.ACCEPTED)
         ):
             continue
+        elif not _is_poorer_copy(record, region):
+            region.box = region.source_box = record.box
+            region.source_outline, region.outline_box = record.outline, None
+        if image.complete:  # Formats that are about sentences have rough categories, or none.
+            region.category_id = region.source_category_id = category_id
         region.status, region.made_by, region.source_key = status, file.name, key
-        region.category_id = region.source_category_id = file.category_ids[record.category]
-        region.box = region.source_box = record.box
-        region.source_outline, region.is_ignore, region.score = record.outline, record.is_ignore, record.score
-        region.attributes = file.attributes_of(record)
+        region.is_ignore, region.score = record.is_ignore, record.score
+        if region.category_id == category_id:
+            region.attributes = file.attributes_of(
+                replace(record, attributes={**region.attributes, **record.attributes})
+            )
     return placed
 
 
-def _place_expression(
-    sheet: Sheet, record: ExpressionRecord, targets: Sequence[Region], file: LabelFile
-) -> bool:
-    """Whether it is new."""
-    target_ids = [sheet.keeper_of(target.id) for target in targets]
-    key = expression_key(record.text, (target.id for target in targets))
-    status = file.status_of(
-        record.status, is_scored=any(target.status == Status.PROPOSED for target in targets)
-    )
-    for expression in sheet.expressions.values():
-        if expression.source_key == key or (
-            expression.text == record.text and {*expression.target_ids} == {*target_ids}
-        ):
-            if expression.is_draft:
-                sheet.replace([expression])
-                continue
-            if not expression.touched and expression.status == Status.PROPOSED:
-                expression.status = status
-            return False
-    sheet.add(
-        Expression(
-            origin=Origin.IMPORT,
-            made_by=file.name,
-            status=status,
-            text=record.text,
-            target_ids=target_ids,
-            source=Source(record.text, record.target_span),
-            source_key=key,
+def _kin(
+    sheet: Sheet, records: Sequence[RegionRecord], keys: Sequence[str], file: LabelFile
+) -> list[Region | None]:
+    """For each record, the region that is the same label or another version of it."""
+    here = [region for region in sheet.regions.values() if not region.is_draft]
+    by_key = {region.source_key: region for region in here}
+    found = [by_key.get(key) for key in keys]
+    claimed = set(found)
+    spare = [region for region in here if region not in claimed and region.presence == Presence.LIVE]
+    for others in ([region.box for region in spare], [region.source_box for region in spare]):
+        for i, j, iou in overlaps([record.box for record in records], others, _NEAR):
+            kin, record = spare[j], records[i]
+            is_alike = file.category_ids[record.category] in {kin.category_id, kin.source_category_id}
+            is_copy = record.score is None and _fills_the_same(record.box, others[j])
+            is_version = is_copy or (is_alike and iou >= _SAME_LABEL)
+            if found[i] is None and kin not in claimed and is_version and kin.is_ignore == record.is_ignore:
+                found[i] = kin
+                claimed.add(kin)
+    return found
+
+
+def _fills_the_same(first: Box, second: Box) -> bool:
+    return all(abs(a - b) <= _ROUNDING for a, b in zip(first.bounds, second.bounds, strict=True))
+
+
+def _is_poorer_copy(record: RegionRecord, region: Region) -> bool:
+    """Whether it is the same box, from a format that could not hold its angle or its outline."""
+    has_lost = (region.angle and not record.box.angle) or (region.outline and not record.outline)
+    return bool(has_lost) and _fills_the_same(record.box, region.box)
+
+
+def _place_expressions(
+    sheet: Sheet, records: Sequence[ExpressionRecord], regions: Sequence[Region | None], file: LabelFile
+) -> int:
+    """Gives how many are new."""
+    known: defaultdict[object, list[Expression]] = defaultdict(list)
+    for row in sheet.expressions.values():
+        known[row.source_key].append(row)
+        known[row.text, frozenset(row.target_ids)].append(row)
+    added, drafts = 0, []
+    for record in records:
+        targets = [region for place in record.targets if (region := regions[place])]
+        if len(targets) < len(record.targets):
+            continue
+        target_ids = [sheet.keeper_of(target.id) for target in targets]
+        key = expression_key(record.text, (target.id for target in targets))
+        is_scored = any(target.status == Status.PROPOSED for target in targets)
+        status, alike = (
+            file.status_of(record.status, is_scored=is_scored),
+            known[record.text, frozenset(target_ids)],
         )
-    )
-    return True
+        drafts += [row for row in alike if row.is_draft]
+        if kin := next((row for row in (*known[key], *alike) if not row.is_draft), None):
+            if not kin.touched and kin.status == Status.PROPOSED:
+                kin.status = status
+            continue
+        row = Expression(origin=Origin.IMPORT, made_by=file.name, status=status, source_key=key)
+        row.text, row.target_ids, row.source = (
+            record.text,
+            target_ids,
+            Source(record.text, record.target_span),
+        )
+        sheet.add(row)
+        alike.append(row)
+        added += 1
+    sheet.replace(drafts)
+    return added
 
 
 def _place_flight(session: Session, image: Image, record: ImageRecord) -> None:

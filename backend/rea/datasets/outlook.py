@@ -81,7 +81,10 @@ def warnings(
     elif Holds.IGNORE_REGIONS not in holds:
         yield f"{title} has no ignore regions, so a trainer takes any such area for background."
     if options.codec.is_for_detection and options.needs_complete:
-        yield "Only complete images are exported, since a detector takes an unboxed object for background."
+        yield (
+            "Only complete images are exported, with every category of the project boxed: "
+            "a detector takes an unboxed object for background."
+        )
     if options.format == Format.GEOJSON:
         yield "Only GeoTIFFs are exported, without the sentences that hold only in a window of a mosaic."
     if options.format == Format.VISDRONE:

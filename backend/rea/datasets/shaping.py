@@ -139,7 +139,9 @@ class Shaper:
             regions[place] = _moved(region, -left, -top)
         path = PurePosixPath(image.path)
         suffix = path.suffix if path.suffix.lower() in {".jpg", ".jpeg"} else ".png"
-        name = f"{path.name.replace('.', '_')[:60]}__{left}_{top}_{right}_{bottom}{suffix}"
+        stem = f"{path.stem}_{path.suffix[1:]}"
+        stem = stem if len(stem.encode()) <= 180 else f"{stem[:40]}-{image.sha256[:12]}"
+        name = f"{stem}__{left}_{top}_{right}_{bottom}{suffix}"
         part = image.with_regions(regions)
         part.path, part.size, part.window = str(path.with_name(name)), (right - left, bottom - top), window
         return part

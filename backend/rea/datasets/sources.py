@@ -18,7 +18,7 @@ from rea.storage.paths import is_hidden, relative_path
 
 # What lies beside images on a drone's card or in a published data set, and is neither image nor label.
 _COMPANION = re.compile(
-    r"(readme|licen[cs]e|citation|sha256sums).*(?<!jpg)(?<!png)"
+    r"(readme|licen[cs]e|citation|sha256sums)([-_]\w+|(\.\w+)?\.(txt|rst|cff|html))?"
     r"|.*\.(md|pdf|srt|lrf|mrk|nav|obs|bin|tfw|jgw|pgw|prj|ovr|aux\.xml|cache|data|sha256)",
     re.IGNORECASE,
 )

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Generator, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
@@ -29,6 +30,8 @@ from rea.terms import Split, Status
 from rea.text import Name, Sentence, fold
 
 _MOST_PROBLEMS = 1000
+_HEADER_LINES = 100
+_FARTHEST = 2e6  # Pixels.
 _NAME, _SENTENCE = TypeAdapter[str](Name), TypeAdapter[str](Sentence)
 _STATUSES = {None: None} | {status.value: status for status in Status}
 
@@ -87,6 +90,13 @@ class Collector:
         """A fault that ends the block is reported, and the page is then not complete."""
         return _Entry(self, line, page)
 
+    def rows(self, file: SourceFile) -> Iterator[tuple[int, list[str]]]:
+        """Of a file with a line for each object. Counting them is far quicker than reading them."""
+        most = limits.REGIONS_PER_IMAGE + _HEADER_LINES
+        if file.path.stat().st_size > most and next(islice(file.lines(), most, None), None):
+            raise TooLarge(f"It is over the limit of {limits.REGIONS_PER_IMAGE:,} regions an image.")
+        return file.rows()
+
     def report(self, reason: str, line: int | None = None, page: Page | None = None) -> None:
         self.counts["problems"] += 1
         if len(self.problems) < _MOST_PROBLEMS:
@@ -129,7 +139,7 @@ class Collector:
         """With no category it is an ignore region. Expressions name their targets by `key`."""
         if not (box.w > 0 and box.h > 0):
             raise Invalid("Its box has no width or no height.")
-        if max(box.w, box.h, abs(box.cx), abs(box.cy)) > 1e7:
+        if max(box.w, box.h, abs(box.cx), abs(box.cy)) > _FARTHEST:
             raise Invalid("Its box lies far outside any image.")
         name, is_ignore = category and self.category(category), is_ignore or category is None
         if name == "":
@@ -138,7 +148,8 @@ class Collector:
         if self._has_room(page, page.regions, "regions"):
             shape = box.cx, box.cy, box.w, box.h, box.angle
             stated = status and status.value
-            self._regions.append((key, name, shape, outline, is_ignore, stated, score, {**attributes}))
+            tags = {k: v for k, v in attributes.items() if (k + v).isprintable()} if attributes else {}
+            self._regions.append((key, name, shape, outline, is_ignore, stated, score, tags))
             self.counts["ignore regions" if is_ignore else "regions"] += 1
             self.counts["turned"] += box.angle != 0
             self.counts["scored"] += score is not None
@@ -154,6 +165,11 @@ class Collector:
         span: tuple[int, int] | None = None,
     ) -> None:
         """With no `keys` its boxes are still to be found. With none in them, it has no target."""
+        if len(text) > limits.EXPRESSION_CHARACTERS:
+            self.report(
+                f"Its sentence is over the limit of {limits.EXPRESSION_CHARACTERS:,} characters.", line
+            )
+            return
         try:
             clean = _SENTENCE.validate_python(text)
         except ValidationError as error:

@@ -23,7 +23,7 @@ _TEXT = (Format.YOLO, Format.YOLO_OBB, Format.DOTA, Format.VISDRONE)
 FILE_AN_IMAGE = frozenset({*_TEXT, Format.VOC})
 _KIN = ({Format.YOLO, Format.YOLO_OBB}, {Format.REFCOCO, Format.GREFCOCO}, {Format.COCO, Format.MDETR})
 _NOT_LABELS = re.compile(
-    rf"(trainval|notes|label_?map|(.*[._-])?croissant|sha256sums|checksums)\.\w+|{label_studio.CONFIG}",
+    rf"trainval\.txt|notes\.json|label_?map\.(txt|json)|croissant\.json|(.*\.)?{label_studio.CONFIG}",
     re.IGNORECASE,
 )
 
@@ -140,7 +140,7 @@ def _of_row(fields: Sequence[str]) -> Format | None:
             return None  # DOTA with numbered classes, or VisDrone's videos, or scored YOLO-OBB in pixels.
         case 9 | 10:
             return Format.YOLO_OBB
-    return Format.YOLO
+    return Format.YOLO if are_shares or len(fields) < 7 else None
 
 
 def _of_json(file: SourceFile) -> Format:

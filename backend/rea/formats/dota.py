@@ -18,9 +18,7 @@ def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
     for file in labels.files:
         with into.reading(file):
             page = into.page(file.stem, None, is_complete=True, split=file.split)
-            for line, fields in file.rows():
-                if page.is_refused:
-                    break
+            for line, fields in into.rows(file):
                 if fields[0].lower().startswith(HEADERS):
                     continue
                 with into.entry(line, page):

@@ -29,7 +29,7 @@ type Span = tuple[int, int]
 
 
 class Entry(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
 
 class Sized(Entry):

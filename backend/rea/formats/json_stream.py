@@ -28,9 +28,13 @@ _decode = json.JSONDecoder().raw_decode
 def entries(file: SourceFile) -> Generator[tuple[int, Any]]:
     """Of a list, or of values that follow one another."""
     with file.open() as text:
-        cursor = _Cursor(text)
-        while mark := cursor.peek():
-            yield from cursor.items() if mark == "[" else [cursor.value()]
+        yield from entries_in(text)
+
+
+def entries_in(text: TextIO, first_line: int = 1) -> Entries:
+    cursor = _Cursor(text, first_line)
+    while mark := cursor.peek():
+        yield from cursor.items() if mark == "[" else [cursor.value()]
 
 
 def members(file: SourceFile) -> Generator[tuple[str, Entries | Any]]:
@@ -59,10 +63,10 @@ def listed(key: str, value: object) -> Entries:
 
 
 class _Cursor:
-    def __init__(self, file: TextIO) -> None:
+    def __init__(self, file: TextIO, first_line: int = 1) -> None:
         self._file = file
         self._text, self._at = "", 0
-        self._line, self._counted = 1, 0
+        self._line, self._counted = first_line, 0
 
     def peek(self) -> str:
         """The next character that is not space. Empty at the end."""

@@ -1,8 +1,9 @@
 """ODVG, which Grounding DINO trains on: a line of JSON for each sentence, or for each image's objects."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from io import StringIO
 from typing import Annotated
 
 from pydantic import BeforeValidator
@@ -84,14 +85,17 @@ def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
 
 
 def _entries(file: SourceFile, into: Collector) -> json_stream.Entries:
-    if file.name.suffix.lower() != ".jsonl":
+    """A broken line costs only itself, where the file does have one for each entry."""
+    with closing(file.lines()) as lines:
+        _, first = next(lines, (0, ""))
+    if not (first.startswith("{") and first.endswith(("}", "},"))):
         yield from json_stream.entries(file)
         return
     for number, line in file.lines():
-        try:
-            yield number, json.loads(line.rstrip(","))
-        except (ValueError, RecursionError) as error:
-            into.report(f"It is not valid JSON: {getattr(error, 'msg', error)}.", number)
+        found = []
+        with into.entry(number):
+            found = list(json_stream.entries_in(StringIO(line.rstrip(",")), number))
+        yield from found
 
 
 def _sentences(said: _Grounding) -> list[tuple[str, Span | None, list[_Region]]]:

@@ -40,9 +40,9 @@ class SourceFile:
                     yield number, line
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each line's fields, whatever stands between them. Lines that start with `#` are comments."""
+        """Each line's fields, whatever stands between them."""
         for number, line in self.lines():
-            if (fields := _fields(line)) and not line.startswith("#"):
+            if fields := _fields(line):
                 yield number, fields
 
     @property
@@ -107,5 +107,6 @@ def reason_of(error: ReaError | OSError | UnicodeError) -> str:
 
 def _fields(line: str) -> list[str]:
     # Commas part fields only where nothing else does: elsewhere they are decimal marks.
-    fields = [field.strip(',"') for field in line.replace(";", " ").split()]
-    return [field for field in (fields if len(fields) > 3 else re.split(r'[\s,;"]+', line)) if field]
+    line = line.replace('"', "").rstrip(",; \t")
+    fields = [field.strip(",") for field in re.split(r"\s*[;|]\s*|\s+,\s+|\s+", line)]
+    return fields if len(fields) > 3 else [field.strip() for field in line.split(",") if line]

@@ -24,9 +24,7 @@ def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
     for file in labels.files:
         with into.reading(file):
             page = into.page(file.stem, None, is_complete=True, split=file.split)
-            for line, fields in file.rows():
-                if page.is_refused:
-                    break
+            for line, fields in into.rows(file):
                 with into.entry(line, page):
                     if len(fields) not in {6, 8}:
                         raise Invalid(f"It has {len(fields)} fields, but VisDrone has 8.")

@@ -36,6 +36,9 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
         with into.reading(file):
             page = into.page(file.stem, None, is_complete=True)
             page.split = by_stem.get(file.name.stem, file.split)
+            if file.path.stat().st_size == 0:  # It may as well be a failed save as empty ground.
+                page.is_complete = False
+                continue
             for key, node in zip(count(), nodes(file, {"object"})):
                 if page.is_refused:
                     break

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import batched, islice
@@ -35,9 +36,7 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
         with into.reading(file):
             size = around.size_of(file.stem, file.name)
             page = into.page(file.stem, size, is_complete=True, split=file.split)
-            for line, (kind, *fields) in file.rows():
-                if page.is_refused:
-                    break
+            for line, (kind, *fields) in into.rows(file):
                 with into.entry(line, page):
                     values = [number(field, "coordinate") for field in fields]
                     score = values.pop() if len(values) % 2 else None
@@ -94,7 +93,8 @@ def _is_in_pixels(files: Sequence[SourceFile]) -> bool:
 def _class_names(labels: LabelSet, around: Surroundings, into: Collector) -> dict[str, str]:
     """From the nearest list."""
     for file in labels.nearby(around):
-        if CLASS_LISTS.fullmatch(file.name.name) and file.path.stat().st_size < _LONGEST_LIST:
+        is_list = CLASS_LISTS.fullmatch(file.name.name) and file not in labels.files
+        if is_list and file.path.stat().st_size < _LONGEST_LIST:
             with into.reading(file):
                 if listed := _listed(file):
                     into.notes.append(f"Its classes are named by {file.name}.")
@@ -109,7 +109,7 @@ def _listed(file: SourceFile) -> dict[str, str]:
         try:
             with file.open() as text:
                 # Every value stays text, so that a class called `no` or `007` keeps its name.
-                document = yaml.load(text.read().replace("\t", " "), yaml.BaseLoader)
+                document = yaml.load(text.read().replace("\t", "  "), yaml.BaseLoader)
         except (yaml.YAMLError, RecursionError) as error:
             raise Invalid(f"It is not valid YAML: {' '.join(str(error).split())}.") from error
         names = document.get("names", document) if isinstance(document, dict) else document
@@ -127,10 +127,10 @@ def emit_oriented(dataset: Dataset, out: Output) -> None:
 
 def _emit(dataset: Dataset, out: Output, *, is_oriented: bool) -> None:
     classes = {fold(category.name): number for number, category in enumerate(dataset.categories)}
-    splits = set()
+    splits = Counter[Split]()
     for image in dataset.images:
         (stem, suffix), split, size = out.flat_name(image), image.split or Split.TRAIN, size_of(image)
-        splits.add(split)
+        splits[split] += 1
         out.add_picture(image, f"images/{split}/{stem}{suffix}")
         lines = []
         for region in image.regions:
@@ -138,8 +138,10 @@ def _emit(dataset: Dataset, out: Output, *, is_oriented: bool) -> None:
             shares = (f"{min(max(value / size[i], 0), 1):.8f}" for p in points for i, value in enumerate(p))
             lines.append(f"{classes[fold(region.category)]} {' '.join(shares)}")
         out.write_lines(f"labels/{split}/{stem}.txt", lines)
-    # Ultralytics will not start without both `train` and `val`.
     folders = {str(split): f"images/{split}" for split in Split if split in splits or split != Split.TEST}
+    if Split.TRAIN in splits and Split.VAL not in splits:
+        folders["val"] = folders["train"]  # Ultralytics will not start without it.
+        out.counts["images_validated_on"] = splits[Split.TRAIN]
     names = {number: category.name for number, category in enumerate(dataset.categories)}
     out.write_lines("data.yaml", yaml.safe_dump(folders | {"names": names}, sort_keys=False).splitlines())
 

@@ -3474,6 +3474,12 @@ export interface components {
              */
             boxes_as_others: number;
             /**
+             * Images Validated On
+             * @description Training images that stand in for YOLO's missing `val`.
+             * @default 0
+             */
+            images_validated_on: number;
+            /**
              * Slivers
              * @description Parts of objects at a tile's edge, too small to learn from.
              * @default 0

@@ -97,7 +97,7 @@ export function ExportFields({ value, onChange, isOwner, isFrozen }: Props) {
           />
         )}
       </SimpleGrid>
-      <Group gap="xl" align="start">
+      <Group gap="md" align="start" justify="space-between">
         <Filter
           label="Splits"
           names={SPLITS}
@@ -185,15 +185,15 @@ type FilterProps<Name extends string> = {
 
 function Filter<Name extends string>({ label, names, value, onChange }: FilterProps<Name>) {
   return (
-    <Fieldset variant="unstyled">
-      <Input.Label component="legend" mb={4}>
+    <Fieldset variant="unstyled" m={0}>
+      <Input.Label component="legend" mb={4} p={0}>
         {label}{" "}
         <Text span size="xs" c="dimmed">
           {value.length ? "only these" : "all"}
         </Text>
       </Input.Label>
       <Chip.Group multiple value={value} onChange={(chosen) => onChange(chosen as Name[])}>
-        <Group gap={6}>
+        <Group gap={4}>
           {Object.entries<string | undefined>(names).map(([name, title]) => (
             <Chip key={name} value={name} size="xs">
               {title}

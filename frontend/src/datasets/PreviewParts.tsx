@@ -107,8 +107,26 @@ export function CategoryTable({ preview: { categories }, known, renames, onChang
   const names = useMemo(() => known.map(({ name }) => name), [known]);
   if (!categories.length) return null;
   const isKnown = (name: string) => names.some((other) => other.toLowerCase() === name.trim().toLowerCase());
+  const renameOf = (name: string) => (Object.hasOwn(renames, name) ? renames[name] : "");
+  const brought = new Set(
+    categories.flatMap(({ name }) =>
+      renameOf(name) === null ? [] : [(renameOf(name) || name).trim().toLowerCase()],
+    ),
+  );
+  const open = known.filter(({ name, is_landmark }) => !is_landmark && !brought.has(name.toLowerCase()));
   return (
     <Table verticalSpacing={3}>
+      {open.length > 0 && (
+        <Table.Caption ta="left">
+          These labels say nothing of the project's{" "}
+          {open
+            .slice(0, 8)
+            .map(({ name }) => name)
+            .join(", ")}
+          {open.length > 8 && " and more"}. Their images will not be complete, which exports for detectors
+          need. Map categories to those, or remove the ones that you do not use in Settings.
+        </Table.Caption>
+      )}
       <Table.Thead>
         <Table.Tr>
           <Table.Th>Category in the files</Table.Th>
@@ -118,7 +136,7 @@ export function CategoryTable({ preview: { categories }, known, renames, onChang
       </Table.Thead>
       <Table.Tbody>
         {categories.map(({ name, regions }, place) => {
-          const rename = Object.hasOwn(renames, name) ? renames[name] : "";
+          const rename = renameOf(name);
           const set = (to: string | null) => onChange({ ...renames, [name]: to });
           return (
             <Table.Tr key={name}>

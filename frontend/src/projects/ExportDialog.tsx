@@ -1,4 +1,4 @@
-import { Alert, Button, List, Modal, Stack, Text } from "@mantine/core";
+import { Alert, Button, Group, List, Modal, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, ofProject, queryClient, unwrap } from "../api/client";
@@ -25,20 +25,33 @@ export function ExportDialog({ projectId, onClose }: { projectId: number; onClos
     mutationFn: () => unwrap(api.POST("/api/projects/{project_id}/exports", { params, body: options })),
     onSuccess: () => queryClient.invalidateQueries(jobsQuery(projectId)).then(onClose),
   });
+  const shown = isReady(options) ? outlook : undefined;
 
   return (
-    <Modal opened onClose={onClose} title="Export" size="lg">
+    <Modal opened onClose={onClose} title="Export" size={680}>
       <Stack>
         <ExportFields value={options} onChange={setOptions} isOwner={!!project && may(project, "owner")} />
         {error && <Alert color="red">{error.message}</Alert>}
-        {outlook && isReady(options) && <Contents outlook={outlook} options={options} />}
-        <Button
-          disabled={isSaving || !isReady(options) || outlook?.images === 0}
-          loading={start.isPending}
-          onClick={() => start.mutate()}
-        >
-          {isSaving ? "Saving your last edits…" : "Start the export"}
-        </Button>
+        {shown && shown.warnings.length > 0 && (
+          <Alert color="yellow" variant="outline" py="xs">
+            <List size="sm" c="var(--mantine-color-text)">
+              {shown.warnings.map((warning) => (
+                <List.Item key={warning}>{warning}</List.Item>
+              ))}
+            </List>
+          </Alert>
+        )}
+        <Group justify="end" wrap="nowrap" pos="sticky" bottom={0} py="sm" bg="var(--mantine-color-body)">
+          {shown && <Contents outlook={shown} options={options} />}
+          <Button
+            flex="none"
+            disabled={isSaving || !isReady(options) || outlook?.images === 0}
+            loading={start.isPending}
+            onClick={() => start.mutate()}
+          >
+            {isSaving ? "Saving your last edits…" : "Start the export"}
+          </Button>
+        </Group>
       </Stack>
     </Modal>
   );
@@ -53,28 +66,17 @@ function Contents({ outlook, options }: { outlook: Outlook; options: ExportOptio
     "flagged sentence": outlook.flagged_expressions_left_out,
   }).flatMap(([noun, count]) => (count ? [counted(count, noun)] : []));
   return (
-    <>
-      {outlook.warnings.length > 0 && (
-        <Alert color="yellow" py="xs">
-          <List size="sm">
-            {outlook.warnings.map((warning) => (
-              <List.Item key={warning}>{warning}</List.Item>
-            ))}
-          </List>
-        </Alert>
-      )}
-      <div>
-        <Text fw={600}>
-          {options.origins.length ? "At most " : "From "}
-          {counted(outlook.images, "image")}, {counted(outlook.regions, "box")},{" "}
-          {counted(outlook.expressions, "sentence")}
-        </Text>
-        <Text size="sm" c="dimmed">
-          {outlook.incomplete_images > 0 &&
-            `Not complete, so objects may lack a box: ${counted(outlook.incomplete_images, "image")}. `}
-          {leftOut.length > 0 && `Left out: ${leftOut.join(", ")}.`}
-        </Text>
-      </div>
-    </>
+    <div style={{ flex: 1 }}>
+      <Text fw={600}>
+        {options.origins.length ? "At most " : options.tile ? "Tiles of " : ""}
+        {counted(outlook.images, "image")}, {counted(outlook.regions, "box")},{" "}
+        {counted(outlook.expressions, "sentence")}
+      </Text>
+      <Text size="sm" c="dimmed">
+        {outlook.incomplete_images > 0 &&
+          `Not complete, so objects may lack a box: ${counted(outlook.incomplete_images, "image")}. `}
+        {leftOut.length > 0 && `Left out: ${leftOut.join(", ")}.`}
+      </Text>
+    </div>
   );
 }
