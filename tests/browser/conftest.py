@@ -72,7 +72,7 @@ def working(installation):
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="package")

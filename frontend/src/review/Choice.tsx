@@ -1,5 +1,3 @@
-import { NativeSelect } from "@mantine/core";
-
 type Props<Value extends string> = {
   label: string;
   /** Each value with its words. */
@@ -11,15 +9,20 @@ type Props<Value extends string> = {
 /** A list that lets go of the focus once it has been used, and so leaves the next keys to the commands. */
 export function Choice<Value extends string>({ label, options, value, onChange }: Props<Value>) {
   return (
-    <NativeSelect
-      size="xs"
+    <select
+      className="command"
       aria-label={label}
-      data={Object.entries<string>(options).map(([value, label]) => ({ value, label }))}
       value={value}
       onChange={({ currentTarget }) => {
         currentTarget.blur();
         onChange(currentTarget.value as Value);
       }}
-    />
+    >
+      {Object.entries<string>(options).map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
+        </option>
+      ))}
+    </select>
   );
 }

@@ -1,13 +1,13 @@
 import { Button, Group, Text } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
-import { useState } from "react";
+import { memo, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useOutbox } from "../review/edits/outbox";
 import { UnsavedDialog } from "../review/UnsavedDialog";
 import { counted } from "../words";
 
 /** Whether the server has everything. What it lacks can be opened. */
-export function SaveState() {
+export const SaveState = memo(() => {
   const [isListing, setListing] = useState(false);
   const { waiting, setAside, isRefused, isOffline, isAtRisk, hasSaved } = useOutbox(
     useShallow((outbox) => ({
@@ -45,4 +45,4 @@ export function SaveState() {
       {isListing && <UnsavedDialog onClose={() => setListing(false)} />}
     </Group>
   );
-}
+});

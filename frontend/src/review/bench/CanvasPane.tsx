@@ -1,8 +1,9 @@
 import { useWindowEvent } from "@mantine/hooks";
+import { replaceEqualDeep } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef } from "react";
-import { ImageCanvas, type Mode } from "../canvas/ImageCanvas";
+import { ImageCanvas, type Mode, type Shape } from "../canvas/ImageCanvas";
 import { backdropOf, highlightsOf } from "./shapes";
-import { TonePanel, useTone } from "./tone";
+import { filterOf, TonePanel, useTone } from "./tone";
 import type { Bench, Tool } from "./useBench";
 
 const MODES: Record<Tool, Mode> = {
@@ -50,26 +51,31 @@ export function CanvasPane({ bench, children }: { bench: Bench; children?: React
   }, [setCanvas, isReadOnly]);
 
   const { redactions } = sheet.image;
+  const hasNoTarget = bench.expression?.target_ids.length === 0;
+  const role = view === "image" || hasNoTarget ? "normal" : "faint";
   const backdrop = useMemo(
-    () =>
-      areBoxesHidden
-        ? []
-        : backdropOf(shown, redactions, project.categories, view === "image" ? "normal" : "faint"),
-    [shown, redactions, project.categories, view, areBoxesHidden],
+    () => (areBoxesHidden ? [] : backdropOf(shown, redactions, project.categories, role)),
+    [shown, redactions, project.categories, role, areBoxesHidden],
   );
-  const tone = useTone();
+  const filter = useTone(filterOf);
   useLayoutEffect(() => canvas?.show(sheet.image), [canvas, sheet.image]);
   useLayoutEffect(() => canvas?.setBackdrop(backdrop), [canvas, backdrop]);
-  useLayoutEffect(() => canvas?.setShapes(areBoxesHidden ? [] : highlightsOf(bench), { canTurn }));
+  // The same value as before is kept as the same object, so that most renders paint nothing.
+  const painted = useRef<Shape[]>([]);
+  const highlights = replaceEqualDeep(painted.current, areBoxesHidden ? [] : highlightsOf(bench));
+  useLayoutEffect(() => {
+    painted.current = highlights;
+    canvas?.setShapes(highlights, { canTurn });
+  }, [canvas, highlights, canTurn]);
   useLayoutEffect(() => canvas?.setMode(MODES[tool]), [canvas, tool]);
-  useLayoutEffect(() => canvas?.setTone(tone), [canvas, tone]);
+  useLayoutEffect(() => canvas?.setFilter(filter), [canvas, filter]);
   const suggested = bench.offer.current?.found?.box;
   useEffect(() => suggested && canvas?.reveal(suggested), [canvas, suggested]);
   // A held arrow key moves a box on screen, and letting go makes that one edit.
   useWindowEvent("keyup", () => canvas?.isDragging || canvas?.commit());
   useWindowEvent("blur", () => canvas?.commit());
 
-  const hint = hintOf(bench);
+  const hint = hintOf(bench) || (hasNoTarget && "No target: accept it only if nothing here fits");
   return (
     <div className="canvas">
       <div

@@ -7,8 +7,6 @@ import type { Role } from "../canvas/paint";
 import { regionsOf, stands } from "../edits/gestures";
 import type { Bench } from "./useBench";
 
-const MOST_LABELLED = 12; // Of the selected boxes. More labels would hide the boxes.
-
 /** An area to blur is no region, and has only its place in the image's list. */
 export const redactionId = (index: number) => `redaction ${index}`;
 
@@ -95,7 +93,8 @@ export function highlightsOf({
           region.id,
           region.box,
           "selected",
-          selected.size > MOST_LABELLED ? "" : nameOf(region, project.categories),
+          // The labels of a group would hide its members.
+          selected.size > 1 ? "" : nameOf(region, project.categories),
         ),
         outline: region.outline,
       }),

@@ -4,6 +4,10 @@ import { create } from "zustand";
 /** How the image is shown, in every view. It never changes what is stored or exported. */
 export const useTone = create(() => ({ brightness: 1, contrast: 1 }));
 
+/** As CSS has it. */
+export const filterOf = ({ brightness, contrast }: ReturnType<typeof useTone.getState>) =>
+  brightness === 1 && contrast === 1 ? "" : `brightness(${brightness}) contrast(${contrast})`;
+
 const SLIDERS = { brightness: "Brightness", contrast: "Contrast" } as const;
 
 const focusThumb = (element: HTMLElement | null) =>

@@ -7,12 +7,11 @@ import OlMap from "ol/Map";
 import Projection from "ol/proj/Projection";
 import View from "ol/View";
 import type { Box } from "../../api/types";
-import { type Bounds, holds, type Point } from "./boxes";
+import { type Bounds, framed, holds, type Point, type Size } from "./boxes";
 import { Surface } from "./Surface";
 import { type Picture, paintPicture, prefetch } from "./tiles";
 
 const projection = new Projection({ code: "pixels", units: "pixels" });
-const PADDING = 8;
 
 export const flip = ([x = 0, y = 0]: readonly number[]): [number, number] => [x, -y];
 const extentOf = ([left, top, right, bottom]: Bounds) => [left, -bottom, right, -top];
@@ -40,7 +39,7 @@ export class Viewport {
         new MouseWheelZoom({ duration: 80 }),
       ],
     });
-    this.map.on("change:size", () => this.#fitted && this.#fit(this.#fitted));
+    this.map.on("change:size", () => this.#fitted && this.fit(this.#fitted));
   }
 
   show(picture: Picture): void {
@@ -63,21 +62,22 @@ export class Viewport {
 
   /** Shows these bounds, or the whole image. */
   fit(bounds?: Bounds): void {
-    if (this.picture) this.#fit(bounds ?? [0, 0, this.picture.width, this.picture.height]);
+    if (!this.picture) return;
+    const wanted = bounds ?? [0, 0, this.picture.width, this.picture.height];
+    this.map
+      .getView()
+      .fit(extentOf(framed(wanted, this.picture, this.#screen)), { size: this.map.getSize() });
+    this.#fitted = wanted;
   }
 
-  #fit(bounds: Bounds): void {
-    this.map.getView().fit(extentOf(bounds), { size: this.#room });
-    this.#fitted = bounds;
-  }
-
-  get #room(): number[] {
-    return (this.map.getSize() ?? []).map((length) => Math.max(1, length - 2 * PADDING));
+  get #screen(): Size {
+    const [width = 1, height = 1] = this.map.getSize() ?? [];
+    return { width, height };
   }
 
   /** Loads what `show` and `fit` would need. */
   foresee(picture: Picture, bounds?: Bounds): void {
-    prefetch(picture, bounds, this.map.getSize());
+    prefetch(picture, bounds, this.#screen);
   }
 
   /** Pans, if it must, to bring a box into view. */
@@ -97,10 +97,9 @@ export class Viewport {
     this.map.getView().adjustCenter([right * this.pixel, -down * this.pixel]);
   }
 
-  /** 1 leaves each as it is. */
-  setTone({ brightness, contrast }: { brightness: number; contrast: number }): void {
-    const isPlain = brightness === 1 && contrast === 1;
-    this.#pixels.element.style.filter = isPlain ? "" : `brightness(${brightness}) contrast(${contrast})`;
+  /** A CSS filter for the pixels, which leaves the boxes as they are. */
+  setFilter(filter: string): void {
+    this.#pixels.element.style.filter = filter;
   }
 
   /** One screen pixel, in the image's pixels. */

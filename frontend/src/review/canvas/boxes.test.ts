@@ -1,5 +1,16 @@
 import { expect, test } from "vitest";
-import { aimed, alongSide, contains, fromBox, gripAt, loopOf, type Point, resized, settled } from "./boxes";
+import {
+  aimed,
+  alongSide,
+  contains,
+  framed,
+  fromBox,
+  gripAt,
+  loopOf,
+  type Point,
+  resized,
+  settled,
+} from "./boxes";
 
 const turned = { cx: 120, cy: 210, w: 40, h: 20, angle: 30 };
 
@@ -47,4 +58,13 @@ test("a lasso that is dragged straight is a rectangle", () => {
     [0, 100],
   ]);
   expect(loopOf(bent ?? [])).toEqual(bent);
+});
+
+test("a target in a corner is framed without half a screen of nothing", () => {
+  const [image, screen] = [
+    { width: 2000, height: 1000 },
+    { width: 416, height: 216 },
+  ];
+  expect(framed([900, 400, 1100, 600], image, screen)).toEqual([792, 392, 1208, 608]);
+  expect(framed([-90, 890, 110, 1090], image, screen)).toEqual([-32, 816, 384, 1032]);
 });

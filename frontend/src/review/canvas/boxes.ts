@@ -102,6 +102,24 @@ export function surroundings(boxes: readonly Box[]): Bounds | undefined {
   return [left - margin, top - margin, right + margin, bottom + margin];
 }
 
+/**
+ * What a screen of this size shows of an image, so that these bounds fill it but for some padding.
+ * It slides along rather than show much beyond the border.
+ */
+export function framed([left, top, right, bottom]: Bounds, image: Size, screen: Size): Bounds {
+  const [padding, beyond] = [8, 32]; // Screen pixels.
+  const room = (length: number) => Math.max(1, length - 2 * padding);
+  const pixel = Math.max((right - left) / room(screen.width), (bottom - top) / room(screen.height));
+  const span = (middle: number, length: number, whole: number) => {
+    const reach = Math.min((length / 2 - beyond) * pixel, whole / 2);
+    const centre = Math.min(Math.max(middle, reach), whole - reach);
+    return [centre - (length * pixel) / 2, centre + (length * pixel) / 2] as const;
+  };
+  const [x1, x2] = span((left + right) / 2, screen.width, image.width);
+  const [y1, y2] = span((top + bottom) / 2, screen.height, image.height);
+  return [x1, y1, x2, y2];
+}
+
 export const holds = ([left, top, right, bottom]: Bounds, [x, y]: Point) =>
   x >= left && x <= right && y >= top && y <= bottom;
 

@@ -69,7 +69,7 @@ function paintBox(pen: Pen, figure: Figure, isCrowded: boolean): void {
     pen.context.fill();
     stroke(pen, colour, 1, role === "ignored" ? [2, 4] : []);
   } else if (role === "faint") {
-    stroke(pen, `${colour}80`, 1, dashes);
+    stroke(pen, `${colour}b0`, 1, dashes);
   } else if (isCrowded || role === "rejected" || (isTiny && role === "normal")) {
     stroke(pen, colour, 1, dashes);
   } else {

@@ -1,7 +1,7 @@
 /** An image's tiles. They are kept decoded, so that a view that was foreseen is painted in its first frame. */
 
 import type { Image } from "../../api/types";
-import type { Bounds } from "./boxes";
+import { type Bounds, framed } from "./boxes";
 import type { Pen } from "./paint";
 
 export type Picture = Pick<Image, "width" | "height" | "tile_url" | "tile_size">;
@@ -84,12 +84,12 @@ export const overviewUrl = ({ tile_url }: Picture) => tile_url.replace("{z}/{x}/
 export const loadOverview = (picture: Picture) => load(picture, overviewUrl(picture)).done;
 
 /** Loads what a canvas of this size needs to show these bounds, or the whole image. */
-export function prefetch(picture: Picture, bounds?: Bounds, size = [innerWidth, innerHeight]): void {
-  const [left, top, right, bottom] = bounds ?? [0, 0, picture.width, picture.height];
-  const [width = 1, height = 1] = size;
-  const scale = Math.min(width / (right - left), height / (bottom - top));
-  const [x, y, across, down] = [(left + right) / 2, (top + bottom) / 2, width / scale, height / scale];
-  const seen: Bounds = [x - across / 2, y - down / 2, x + across / 2, y + down / 2];
-  for (const { url } of tilesOf(picture, levelFor(picture, scale * devicePixelRatio), seen))
-    load(picture, url);
+export function prefetch(
+  picture: Picture,
+  bounds?: Bounds,
+  screen = { width: innerWidth, height: innerHeight },
+): void {
+  const seen = framed(bounds ?? [0, 0, picture.width, picture.height], picture, screen);
+  const level = levelFor(picture, (devicePixelRatio * screen.width) / (seen[2] - seen[0]));
+  for (const { url } of tilesOf(picture, level, seen)) load(picture, url);
 }

@@ -79,9 +79,9 @@ const COMMANDS = {
   wordings: { label: "Other wordings", group: "Sentences", keys: ["o"] },
   takeFix: { label: "Take the fix", group: "Sentences", keys: ["y"] },
   addText: { label: "Add sentence", group: "Sentences", keys: ["t"] },
-  addNoTarget: { label: "Add a sentence with no target", group: "Sentences", keys: ["shift+t"] },
+  addNoTarget: { label: "Add no-target sentence", group: "Sentences", keys: ["shift+t"] },
   retarget: { label: "Give the sentence the selected boxes", group: "Sentences", keys: ["r"] },
-  locate: { label: "Find the box for a sentence", group: "Sentences", keys: ["/"] },
+  locate: { label: "Find by sentence", group: "Sentences", keys: ["/"] },
 
   lasso: { label: "Lasso", group: "Select", keys: ["shift+s"] },
   selectAll: { label: "Select all that is shown", group: "Select", keys: ["mod+a"] },

@@ -179,7 +179,7 @@ function ImageBench({ project, sheet, upcoming, neighbours }: Props) {
         ? buttonsFor("noObject")
         : sweep.part
           ? buttonsFor("acceptShown", "previousImage", "cancel")
-          : buttonsFor("acceptShown", "locate", "addNoTarget", "nextImage");
+          : buttonsFor("acceptShown", "locate", "nextImage");
   return (
     <Workbench
       bench={bench}

@@ -9,12 +9,13 @@ import { Overview } from "../bench/Overview";
 import { SelectionFacts } from "../bench/SelectionFacts";
 import { buttonsFor, Workbench } from "../bench/Workbench";
 import { Choice } from "../Choice";
+import { grown, surroundings } from "../canvas/boxes";
 import type { Actions } from "../commands/commands";
 import { quoted } from "../edits/describe";
-import { sentencesAbout } from "../edits/gestures";
+import { regionsOf, sentencesAbout } from "../edits/gestures";
 import { useRelease } from "../queue/leases";
 import { type Item, type Queue, useQueue } from "../queue/useQueue";
-import { around, queueActions, useQueueBench } from "../queue/useQueueBench";
+import { queueActions, useQueueBench } from "../queue/useQueueBench";
 import { SceneTexts } from "../SceneTexts";
 import { useAddress } from "../useAddress";
 import { ViewFrame } from "../ViewFrame";
@@ -107,11 +108,14 @@ function Pairs({ project }: { project: Project }) {
   );
 }
 
-/** A flagged sentence is framed with its rivals, and one with no target with all that it speaks of. */
+/** A flagged sentence is framed with its rivals, and one that names nothing here with all that it speaks of. */
 function frameOf({ sheet, row: { target_ids, landmark_ids, flag, window } }: Item<Expression>) {
-  if (!target_ids.length)
+  if (!target_ids.length && !landmark_ids.length)
     return window ? ([window.left, window.top, window.right, window.bottom] as const) : undefined;
-  return around(sheet, [...target_ids, ...landmark_ids, ...(flag?.region_ids ?? [])], flag?.boxes);
+  if (!target_ids.length)
+    return surroundings(regionsOf(sheet, landmark_ids).map(({ box }) => grown(box, 2 * box.w, 2 * box.h)));
+  const named = regionsOf(sheet, [...target_ids, ...landmark_ids, ...(flag?.region_ids ?? [])]);
+  return surroundings([...named.map(({ box }) => box), ...(flag?.boxes ?? [])]);
 }
 
 type Props = {

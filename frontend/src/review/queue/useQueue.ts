@@ -36,14 +36,13 @@ const UNSEEN_MS = 500;
 /** `source` and `start` are read once. For another queue, mount anew. */
 export function useQueue<Row extends { id: string }>(source: Source<Row>, start?: Place) {
   const [key] = useState(() => ["queue", Math.random()]);
-  const [place, setPlace] = useState(start);
+  const [place, setPlace] = useState<(Place & { swappedAt?: number }) | undefined>(start);
   /** By row id, what the referee has moved past though it still waits. */
   const [passed, setPassed] = useState<ReadonlyMap<string, { imageId: number; isSkipped: boolean }>>(
     new Map(),
   );
   const trail = useRef<Place[]>([]);
   const shown = useRef<Row>(undefined);
-  const swappedAt = useRef(Number.NEGATIVE_INFINITY);
   const request = useRef<Request>({ keep: start ? [start.imageId] : [], skip: [], after: 0, limit: AHEAD });
 
   const isAway = useIsAway();
@@ -72,12 +71,13 @@ export function useQueue<Row extends { id: string }>(source: Source<Row>, start?
       : items[0];
   const [imageId, rowId] = [current?.sheet.image.id, current?.row.id];
 
-  useEffect(() => {
-    if (place?.rowId && shown.current?.id === place.rowId && rowId !== place.rowId)
-      swappedAt.current = performance.now();
-    shown.current = current?.row;
-    if (imageId && rowId !== place?.rowId) setPlace({ imageId, rowId });
+  if (imageId && rowId !== place?.rowId) {
+    const isSwapped = place?.rowId && shown.current?.id === place.rowId;
+    setPlace({ imageId, rowId, swappedAt: isSwapped ? performance.now() : undefined });
+  }
 
+  useEffect(() => {
+    shown.current = current?.row;
     // The server would offer again what it has not yet heard is done, and what was only passed.
     const spent = loaded.filter((sheet) => sheet.image.id !== imageId && !waitingOn(sheet).length);
     const spentIds = new Set(spent.map(({ image }) => image.id));
@@ -114,7 +114,7 @@ export function useQueue<Row extends { id: string }>(source: Source<Row>, start?
     error: images.error ?? error,
     goTo,
     judge(perform: () => void) {
-      if (!current || performance.now() - swappedAt.current < UNSEEN_MS) return;
+      if (!current || performance.now() - (place?.swappedAt ?? -Infinity) < UNSEEN_MS) return;
       perform();
       leave(source.staysWaiting ? [current.row] : [], false);
     },

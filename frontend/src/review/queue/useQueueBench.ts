@@ -1,9 +1,7 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
-import type { Box, Sheet } from "../../api/types";
 import { type Setting, useBench } from "../bench/useBench";
-import { type Bounds, surroundings } from "../canvas/boxes";
+import type { Bounds } from "../canvas/boxes";
 import type { Actions } from "../commands/commands";
-import { regionsOf } from "../edits/gestures";
 import type { Step } from "../edits/history";
 import { undoing } from "../edits/undoing";
 import type { Item, Queue } from "./useQueue";
@@ -28,9 +26,6 @@ export function queueActions<R extends Row>(
     nextImage: queue.current && { label: "Skip the rest of this image", run: queue.skipImage },
   };
 }
-
-export const around = (sheet: Sheet, ids: readonly string[], more: readonly Box[] = []) =>
-  surroundings([...regionsOf(sheet, ids).map(({ box }) => box), ...more]);
 
 /** A bench on the queue's current row. It frames each row as it comes, and has the next ones' pixels ready. */
 export function useQueueBench<R extends Row>(

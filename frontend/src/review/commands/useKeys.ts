@@ -1,1 +1,0 @@
-export { pressed } from "./keys";
