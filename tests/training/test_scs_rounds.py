@@ -121,7 +121,7 @@ def test_it_learns_drawn_scenes_and_then_finds_places_and_judges_sentences(
         work()
         with installation.db.read() as session:
             query = select(Expression.evidence).where(
-                Expression.image_id == image["id"], Expression.text == text
+                Expression.image_id == image["id"], Expression.origin == "import", Expression.text == text
             )
             return session.scalars(query).one().get("scs_agreement")
 
@@ -130,12 +130,14 @@ def test_it_learns_drawn_scenes_and_then_finds_places_and_judges_sentences(
         "categories": [{"id": 2, "name": "truck"}],
         "images": [{"id": 1, "file_name": "new/a.png", "complete": False}],
         "annotations": [{"id": 1, "image_id": 1, "category_id": 2, "bbox": [left, top, 28, 20]}],
-        "expressions": [{"image_id": 1, "text": "leftmost car", "annotation_ids": [1], "status": "proposed"}],
+        "expressions": [
+            {"image_id": 1, "text": "the leftmost car", "annotation_ids": [1], "status": "proposed"}
+        ],
     }
     ana.upload(project, {"wrong.json": wrong})
-    assert agreement("leftmost car") < 0 < agreement(placed["text"])
+    assert agreement("the leftmost car") < 0 < agreement(placed["text"])
     ana.put(f"/projects/{project['id']}/model", {"round_id": None, "model": "scs"})
-    assert agreement("leftmost car") is None
+    assert agreement("the leftmost car") is None
 
     (file := tmp_path / "other.png").write_bytes(drawn(98))
     printed = (
