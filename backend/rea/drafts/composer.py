@@ -45,7 +45,7 @@ class Composer:
     def plan(self) -> Plan:
         sheet, regions = self.sheet, self._regions
         if sheet.is_written:
-            return Plan(self.window, [], writing.to_write(regions, self._sentences))
+            return Plan(self.window, [], writing.to_write(regions, self._sentences, self._obscure))
         taken = taken_by(sheet, self._sentences)
         drawn = {region.id for region in regions if region.origin == Origin.PERSON}
         wants_absence = sheet.image.is_complete and frozenset() not in taken
@@ -61,7 +61,7 @@ class Composer:
             for row in self._sentences
             if row.stands and row.meaning and row.flag and row.flag.is_refuted and not row.is_draft
         ]
-        for_people = writing.too_hard(regions, self._sentences, described)
+        for_people = writing.too_hard(regions, self._sentences, described, self._obscure)
         return Plan(self.window, drafts, for_people, self._betters(plain), fixes)
 
     def _betters(self, plain: Sequence[Candidate]) -> list[tuple[UUID, Draft]]:
@@ -90,6 +90,13 @@ class Composer:
     @cached_property
     def _candidates(self) -> list[Candidate]:
         return search(self.scene, self.sheet.vocabulary.nouns)
+
+    @cached_property
+    def _obscure(self) -> set[UUID]:
+        """Tiny, hidden or cut off. A writer would find little to say of these."""
+        things = self.scene.things
+        efforts = zip(things, strain.to_see(self.scene) if things else (), strict=True)
+        return {thing.id for thing, effort in efforts if thing.id and effort > strain.MOST / 2}
 
     @cached_property
     def _regions(self) -> list[Region]:

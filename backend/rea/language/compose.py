@@ -7,7 +7,7 @@ from math import log2
 from uuid import UUID
 
 from rea.language import strain
-from rea.language.meaning import Meaning
+from rea.language.meaning import Furthest, Meaning, NearestPoint
 from rea.language.scene import Scene, Thing
 from rea.language.search import Candidate, search
 from rea.language.vocabulary import Vocabulary
@@ -120,6 +120,8 @@ def _is_another_route(first: Candidate, other: Candidate) -> bool:
     """The same single target, found by other kinds of fact, so that the two are no paraphrases."""
     a, b = first.meaning, other.meaning
     shares_a_kind = any(x and type(x) is type(y) for x, y in ((a.place, b.place), (a.order, b.order)))
+    # "The leftmost car" is "the car nearest the left edge".
+    shares_a_kind = shares_a_kind or all(isinstance(one.order, Furthest | NearestPoint) for one in (a, b))
     both_locate = all(meaning.place or meaning.order for meaning in (a, b))
     return a.count == 1 and first.targets == other.targets and both_locate and not shares_a_kind
 
