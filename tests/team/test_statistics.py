@@ -107,3 +107,10 @@ def test_days_are_those_of_the_readers_time_zone():
     total = Counter(tally(Picture(1, 1, None, None, [], [], moments)))
     *_, yesterday, today = pace.days(total, date(2027, 1, 8), ZoneInfo("Asia/Kathmandu"))
     assert (yesterday.count, today.count) == (1, 1)
+
+
+@one_stack
+def test_a_zone_is_taken_as_browsers_name_it_and_nonsense_is_refused(ana, base):
+    statuses = {"Asia/Calcutta": 200, "Europe": 422, "../etc": 422, "": 422, "a\0": 422, "x" * 300: 422}
+    for zone, status in statuses.items():
+        assert ana.client.get(f"/api{base}/statistics", params={"zone": zone}).status_code == status, zone

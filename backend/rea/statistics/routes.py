@@ -31,6 +31,7 @@ def read_statistics(project_id: Id, db: Db, zone: ZoneInfo = _UTC) -> Statistics
     with db.read() as session:
         names = {category.id: category.name for category in require(session, Project, project_id).categories}
         total, speed = service.total(session, project_id), pace.pairs_an_hour(session, project_id)
+        uncounted = max(uncounted, service.count_overdue(session, project_id))
         open_pairs = images.progress(session, project_id).open_pairs
     return Statistics(
         charts=charts(total, names),

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import batched
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from rea.annotations.tables import Expression, Presence, Region
+from rea.annotations.tables import Expression, Overdue, Presence, Region
 from rea.db.database import Database, require, upsert
 from rea.geometry.box import Box
 from rea.images.conditions import overlaid
@@ -23,6 +23,12 @@ _BATCH = 250  # Images to a transaction.
 def total(session: Session, project_id: int) -> Tally:
     row = session.get(ProjectTally, project_id)
     return Counter(row.counts if row else {})
+
+
+def count_overdue(session: Session, project_id: int) -> int:
+    """Images whose rivals and described objects are still to be derived, as after a large import."""
+    overdue = select(func.count()).select_from(Overdue).join(Image).where(Image.project_id == project_id)
+    return session.scalar(overdue) or 0
 
 
 def catch_up(db: Database, project_id: int, *, seconds: float) -> int:

@@ -29,7 +29,7 @@ function Overview({ project }: { project: Project }) {
     <Content title="Statistics" width={1900}>
       {statistics.images_uncounted > 0 && (
         <Alert color="gray" py="xs">
-          Still counting: the charts do not yet show {counted(statistics.images_uncounted, "changed image")}.
+          Still counting: the charts are behind on {counted(statistics.images_uncounted, "image")}.
         </Alert>
       )}
       <Pace project={project} statistics={statistics} />

@@ -18,7 +18,7 @@ export const statisticsQuery = (id: number) =>
       return unwrap(api.GET("/api/projects/{project_id}/statistics", { params }));
     },
     // Each request counts some more.
-    refetchInterval: ({ state }) => (state.data?.images_uncounted ? 100 : 30_000),
+    refetchInterval: ({ state }) => (state.data?.images_uncounted ? 500 : 30_000),
   });
 
 export const flightsQuery = (id: number) =>

@@ -31,6 +31,7 @@ export const qualityQuery = (id: number) =>
   queryOptions({
     queryKey: ["project", id, "quality"],
     queryFn: () => unwrap(api.GET("/api/projects/{project_id}/quality", { params: ofProject(id) })),
+    refetchInterval: 10_000,
   });
 
 export const agreementQuery = (id: number) =>
