@@ -89,7 +89,8 @@ class Bench:
         self.command, self.root = command, root
         self.truth: Objects = []
         self.exported = cache(self._export)
-        random, annotations = Random(0), []
+        random = Random(0)
+        annotations: list[dict[str, object]] = []
         (images := root / "source/images").mkdir(parents=True)
         files = [f"{stem}.{'tif' if stem == 'map' else 'jpg'}" for stem in STEMS]
         for number, (stem, file) in enumerate(zip(STEMS, files, strict=True)):
@@ -103,7 +104,7 @@ class Bench:
                 kind = random.randrange(len(NAMES))
                 self.truth.append((stem, NAMES[kind], turned(*box)))
                 ids = {"id": len(annotations), "image_id": number, "category_id": kind}
-                annotations.append(ids | {"bbox": [0, 0, 1, 1], "rotated_bbox": box})
+                annotations.append({**ids, "bbox": [0, 0, 1, 1], "rotated_bbox": box})
         document = {
             "categories": [{"id": number, "name": name} for number, name in enumerate(NAMES)],
             "images": [{"id": number, "file_name": file} for number, file in enumerate(files)],
@@ -221,7 +222,9 @@ def by_label_studio(folder: Path) -> Objects:
             if result["type"] == "rectanglelabels":
                 shares = convert_annotation_to_yolo_obb(result | result["value"])
                 corners = [(x * WIDTH, y * HEIGHT) for x, y in shares]
-                found.append((Path(task["data"]["image"]).stem, *result["value"]["rectanglelabels"], corners))
+                found.append(
+                    (Path(task["data"]["image"]).stem, result["value"]["rectanglelabels"][0], corners)
+                )
     return found
 
 
@@ -229,7 +232,7 @@ def by_shapely(path: Path) -> Objects:
     found = []
     for feature in json.loads(path.read_text())["features"]:
         shape = shapely.geometry.shape(feature["geometry"])
-        if shape.is_valid and shape.exterior.is_ccw:
+        if isinstance(shape, shapely.Polygon) and shape.is_valid and shape.exterior.is_ccw:
             corners = [((x - WEST) / STEP, (NORTH - y) / STEP) for x, y, *_ in shape.exterior.coords[:0:-1]]
             found.append(("map", feature["properties"]["label"], corners))
     return found

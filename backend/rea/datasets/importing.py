@@ -181,7 +181,7 @@ class _Importer:
         with self.task.write() as session:
             project = require(session, Project, self.project_id, lock=True)
             outcomes = labels.place_all(session, project, [entry[1:] for entry in known], file)
-            unplaced = defaultdict(list)
+            unplaced: defaultdict[int, list[str]] = defaultdict(list)
             for _, image_id, record in known:
                 unplaced[image_id] += record.unplaced
             self.report.counts["unplaced"] += grounding.add(session, self.project_id, unplaced)

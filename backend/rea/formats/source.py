@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -28,7 +28,7 @@ class SourceFile:
             encoding = json.detect_encoding(file.read(4))
         return self.path.open(encoding=encoding)
 
-    def lines(self) -> Iterator[tuple[int, str]]:
+    def lines(self) -> Generator[tuple[int, str]]:
         """Those that are not blank, stripped, with their numbers."""
         with self.open() as file:
             for number in count(1):
@@ -42,7 +42,7 @@ class SourceFile:
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each line's fields, whatever stands between them."""
         for number, line in self.lines():
-            if fields := _fields(line):
+            if any(fields := _fields(line)):
                 yield number, fields
 
     @property
@@ -109,4 +109,4 @@ def _fields(line: str) -> list[str]:
     # Commas part fields only where nothing else does: elsewhere they are decimal marks.
     line = line.replace('"', "").rstrip(",; \t")
     fields = [field.strip(",") for field in re.split(r"\s*[;|]\s*|\s+,\s+|\s+", line)]
-    return fields if len(fields) > 3 else [field.strip() for field in line.split(",") if line]
+    return fields if len(fields) > 3 or "," not in line else [field.strip() for field in line.split(",")]
