@@ -1,6 +1,8 @@
+from functools import partial
+
 from playwright.sync_api import expect
 
-from tests.support.browser import judge, saved, serious_findings
+from tests.support.browser import press, serious_findings
 from tests.support.referee import new
 
 
@@ -17,15 +19,16 @@ def test_a_search_lives_in_the_address_and_is_reviewed_as_a_queue(page, api, pro
     page.get_by_role("option", name="Proposed").click()
     page.reload()
 
-    hits = api.get(f"/projects/{project['id']}/search/pairs", text="blue", status="proposed")["items"]
-    expect(results.get_by_role("status")).to_have_text(f"{len(hits)} pairs")
+    find = partial(api.get, f"/projects/{project['id']}/search/pairs", text="blue", status="proposed")
+    before = find()["total"]
+    expect(results.get_by_role("status")).to_have_text(f"{before} pairs")
     expect(page.get_by_label("Words in a sentence")).to_have_value("blue")
     assert serious_findings(page) == []
     page.get_by_role("link", name="Review these").click()
     expect(page.get_by_test_id("sentence")).to_contain_text("blue")
-    judge(page)
-    saved(page)
-    assert api.get(f"/projects/{project['id']}/search/pairs", text="blue", status="proposed")["total"] == len(hits) - 1
+    with page.expect_response("**/edits/*"):
+        press(page, "a")
+    assert find()["total"] == before - 1
 
 
 def test_settings_keep_attributes_and_guidelines_and_restore_and_merge_categories(page, api, project):

@@ -29,7 +29,7 @@ def start(session: Session, project_id: int) -> int:
 
 
 def lock_images(session: Session, project_id: int) -> None:
-    """Waits for edits that are half way through. In order of id, so that two who lock many cannot deadlock."""
+    """Waits for edits that are under way. In order of id, so that two who lock many cannot deadlock."""
     images = select(Image.id).where(Image.project_id == project_id).order_by(Image.id)
     session.execute(select(func.count()).select_from(images.with_for_update(key_share=True).subquery()))
 

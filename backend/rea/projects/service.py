@@ -69,7 +69,7 @@ def ensure_categories(session: Session, project: Project, names: Iterable[str]) 
 def _ensure(
     session: Session, project: Project, names: Iterable[str], aliases: Mapping[str, Category]
 ) -> dict[str, Category]:
-    known = {**aliases, **{category.name_key: category for category in project.categories}}
+    known = dict(aliases) | {fold(category.name): category for category in project.categories}
     former = {category.name_key: category for category in removed(session, project)}
     found = {}
     for name in names:

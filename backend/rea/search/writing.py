@@ -12,7 +12,6 @@ from rea.search.pages import Total, count
 from rea.team import leases
 from rea.terms import Id, Input
 
-
 _MOST_COUNTED = 10_000
 
 

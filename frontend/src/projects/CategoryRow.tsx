@@ -96,7 +96,7 @@ export function CategoryRow({ panel, ...props }: Props & { panel?: Panel }) {
             variant={panel === "attributes" ? "light" : "subtle"}
             color="gray"
             size="compact-sm"
-            aria-label={`Attributes of ${category.name}`}
+            aria-label={`Attributes of ${category.name}: ${category.attributes.length || "add"}`}
             leftSection={<IconTags size={16} />}
             {...toggles("attributes")}
           >
