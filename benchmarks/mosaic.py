@@ -33,7 +33,8 @@ def first_view(client: httpx2.Client) -> str:
             page.goto(str(client.base_url.copy_with(path="/projects/1/images/1")))
         time.sleep(5)
         ends = page.evaluate(
-            "performance.getEntriesByType('resource').filter(e => e.name.includes('/tiles/')).map(e => e.responseEnd)"
+            "performance.getEntriesByType('resource')"
+            ".filter(entry => entry.name.includes('/tiles/')).map(entry => entry.responseEnd)"
         )
     return f"{len(ends)} tiles, the last after {max(ends):,.0f} ms"
 

@@ -31,7 +31,7 @@ def base(project):
 
 @pytest.fixture
 def images(ana, project, work):
-    """Two yards to train on and two to test on, complete. Each has eight boxes, and a sentence for the first."""
+    """Two yards to train on and two to test on, each complete, with eight boxes and one sentence."""
     ana.upload(project, scenes.yards(2, "train") | scenes.yards(2, "test", first_seed=2))
     work("import")
     for image in (images := sorted(ana.images(project), key=lambda image: image["name"], reverse=True)):

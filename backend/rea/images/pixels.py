@@ -21,9 +21,7 @@ pyvips.operation_block_set("VipsForeignLoad", True)
 for _loader in ("Jpeg", "Png", "Webp"):
     pyvips.operation_block_set(f"VipsForeignLoad{_loader}", False)
 pyvips.cache_set_max(0)  # The cache goes by file name, and holds files open.
-pyvips.concurrency_set(
-    2
-)  # Each thread holds rows of its own: 30 MB on a mosaic. Files go side by side instead.
+pyvips.concurrency_set(2)  # Each thread holds rows of its own, which on a mosaic is 30 MB.
 logging.getLogger("pyvips").setLevel(logging.ERROR)
 
 

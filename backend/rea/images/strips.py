@@ -21,6 +21,30 @@ def array_of(picture: Picture) -> Pixels:
     return np.asarray(picture.numpy(), dtype=np.uint8).reshape(picture.height, picture.width, 3)
 
 
+def stream(picture: Picture, take: Callable[[Pixels], None]) -> None:
+    """Gives its rows one by one, from the top down, so it suits a picture that can be read only once."""
+    pending, length, failures = bytearray(), 3 * picture.width, list[BaseException]()
+
+    def write(chunk: bytes) -> int:
+        pending.extend(chunk)
+        try:
+            while len(pending) >= length:
+                take(np.frombuffer(pending[:length], dtype=np.uint8).reshape(1, -1, 3))
+                del pending[:length]
+        except BaseException as failure:  # It cannot pass through libvips, which calls this.
+            failures.append(failure)
+            return -1
+        return len(chunk)
+
+    target = pyvips.TargetCustom()
+    target.on_write(write)
+    try:
+        picture.rawsave_target(target)
+    finally:
+        if failures:
+            raise failures[0]
+
+
 def assemble(width: int, height: int, rows: Callable[[int, int], Pixels]) -> Picture:
     """`rows(top, bottom)` is called from the top down. Many strips wait in temporary files."""
     step = max(1, _STRIP_PIXELS // width)

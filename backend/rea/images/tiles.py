@@ -8,12 +8,11 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
-import pyvips
 from PIL import Image
 
 from rea.errors import NotFound
 from rea.images import pixels
-from rea.images.strips import Picture, picture_of
+from rea.images.strips import Picture, picture_of, stream
 from rea.images.virtual import Places, virtual_pixels
 from rea.language.colour import Pixels
 from rea.storage.files import Storage, replacing
@@ -27,17 +26,9 @@ _MOST_IN_MEMORY = 64 * 10**6  # Pixels: more than any drone's camera has.
 
 
 def render(picture: Picture, storage: Storage, sha256: str) -> None:
-    with replacing(storage.tiles(sha256)) as unfinished, unfinished.open("wb") as file:
-        picture.dzsave_target(
-            pyvips.Target.new_to_descriptor(file.fileno()),
-            imagename="image",
-            container="zip",
-            tile_size=TILE_SIZE,
-            overlap=0,
-            depth="onetile",
-            suffix=".jpeg[Q=90,keep=none]",
-        )
     size = picture.width, picture.height
+    with replacing(storage.tiles(sha256)) as unfinished, ZipFile(unfinished, "w") as pyramid:
+        stream(picture, _Level(pyramid, _top_level(size), *size).add)
     step = 2 ** max(0, _top_level(size) - 1)
     overview = picture_of(tiled(storage, sha256, size)[::step, ::step])
     with replacing(storage.thumbnail(sha256)) as unfinished:
@@ -47,7 +38,7 @@ def render(picture: Picture, storage: Storage, sha256: str) -> None:
 
 def read_tile(storage: Storage, sha256: str, level: int, column: int, row: int) -> bytes:
     try:
-        return _pyramid(storage.tiles(sha256)).read(f"image_files/{level}/{column}_{row}.jpeg")
+        return _pyramid(storage.tiles(sha256)).read(_name(level, column, row))
     except KeyError:
         raise NotFound("This image has no such tile.") from None
 
@@ -77,6 +68,45 @@ def read_window(storage: Storage, sha256: str, size: Size, window: Window, side:
 
 def _top_level(size: Size) -> int:
     return max(0, ceil(log2(max(size) / TILE_SIZE)))
+
+
+def _name(level: int, column: int, row: int) -> str:
+    return f"{level}/{column}_{row}.jpg"
+
+
+class _Level:
+    """Takes rows from the top down, writes its tiles, and passes them on at half the size.
+
+    It keeps one row of tiles, in one buffer. libvips's dzsave needs more memory.
+    """
+
+    def __init__(self, pyramid: ZipFile, level: int, width: int, height: int) -> None:
+        self._pyramid, self._level, self._height, self._done = pyramid, level, height, 0
+        self._strip = np.empty((min(TILE_SIZE, height), width, 3), dtype=np.uint8)
+        self._coarser = _Level(pyramid, level - 1, ceil(width / 2), ceil(height / 2)) if level else None
+
+    def add(self, band: Pixels) -> None:
+        """Its height must divide a tile's, unless it is the last."""
+        self._room(len(band))[:] = band
+        self._advance(len(band))
+
+    def _room(self, rows: int) -> Pixels:
+        return self._strip[self._done % TILE_SIZE :][:rows]
+
+    def _advance(self, rows: int) -> None:
+        self._done += rows
+        if self._done % TILE_SIZE and self._done < self._height:
+            return
+        row, last = divmod(self._done - 1, TILE_SIZE)
+        halved_rows = last // 2 + 1
+        for column, left in enumerate(range(0, self._strip.shape[1], TILE_SIZE)):
+            tile = Image.fromarray(self._strip[: last + 1, left : left + TILE_SIZE])
+            tile.save(jpeg := io.BytesIO(), "JPEG", quality=90, subsampling=0)
+            self._pyramid.writestr(_name(self._level, column, row), jpeg.getvalue())
+            if self._coarser:
+                self._coarser._room(halved_rows)[:, left // 2 : (left + TILE_SIZE) // 2] = tile.reduce(2)
+        if self._coarser:
+            self._coarser._advance(halved_rows)
 
 
 def _sample(storage: Storage, sha256: str, top_level: int, rows: Places, columns: Places) -> Pixels:

@@ -54,7 +54,7 @@ export function Splits({ project }: { project: Project }) {
               inside.reduce((sum, flight) => sum + flight[key], 0);
             return (
               <Figure key={split} label={TITLES[split]} value={counted(total("images"), "image")}>
-                {counted(inside.length, "flight")}, {counted(total("regions"), "box")},{" "}
+                {counted(inside.length, "flight")}, {counted(total("regions"), "region")},{" "}
                 {counted(total("pairs"), "pair")}
               </Figure>
             );
@@ -96,7 +96,7 @@ function Flights({
         <Table.Thead>
           <Table.Tr>
             <Table.Th>Flight</Table.Th>
-            {["Images", "Boxes", "Pairs"].map((title) => (
+            {["Images", "Regions", "Pairs"].map((title) => (
               <Table.Th key={title} ta="right">
                 {title}
               </Table.Th>

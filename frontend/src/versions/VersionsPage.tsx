@@ -24,7 +24,7 @@ function Versions({ project }: { project: Project }) {
   return (
     <Content
       title="Versions"
-      about="A version freezes the accepted work. It exports the same bytes however the project changes, with a data card and checksums."
+      about="A version freezes the accepted work, and exports the same bytes however the project changes."
       width={1100}
       tools={may(project, "owner") && <Button onClick={() => setCreating(true)}>New version</Button>}
     >
