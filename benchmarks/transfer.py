@@ -1,6 +1,6 @@
 """Imports and exports through the real command: at RefAerial's size, past each limit, and on public sets.
 
-python -m benchmarks.transfer scale | limits | sets FOLDER
+python -m benchmarks.transfer scale [FORMAT...] | limits | sets FOLDER [SET...]
 """
 
 import json
@@ -29,7 +29,7 @@ from rea.projects import service as projects
 IMAGES, PAIRS, CATEGORIES = 10_056, 114_517, 32
 MEMORY_CAP = 400 * 2**20
 
-# Each set's arguments, with the images and boxes that its makers count. Ignore regions are among the boxes.
+# Each set's folder, with the images and boxes that its makers count. Ignore regions are among the boxes.
 SETS = {
     "visdrone/train": (260, 15_879 + 592),
     "visdrone/val": (80, 6_603 + 255),
@@ -170,7 +170,8 @@ def sets(folder: Path) -> None:
         rea("export", name, "--out", folder / "out.json", "--include-proposed")
         return status, json.loads((folder / "out.json").read_text())
 
-    for name, expected in SETS.items():
+    for name in [name for name in SETS if name.startswith(tuple(sys.argv[3:]) or "")]:
+        expected = SETS[name]
         status, out = exported(name, data / name)
         found = len(out["images"]), len(out["annotations"])
         ignored = sum(entry["iscrowd"] == 1 for entry in out["annotations"])
@@ -184,7 +185,9 @@ def sets(folder: Path) -> None:
     targets = [entry["annotation_ids"] for entry in out["expressions"]]
     found_kinds = Counter(kinds[key] for keys in targets if isinstance(keys, list) for key in keys)
     visdrone = [entry["name"] for entry in source["categories"]]
-    stated = Counter(visdrone[int(a["category_id"]) - 1] for a in source["annotations"] if not a["empty"])
+    # A few of its sentences list the same box twice.
+    rows = {(a["image_id"], a["category_id"], *a["bbox"]) for a in source["annotations"] if not a["empty"]}
+    stated = Counter(visdrone[int(row[1]) - 1] for row in rows)
     print(
         f"refdrone: status {status}, {len(out['images'])} images, {len(targets)} sentences, "
         f"{targets.count([])} with no target, {found_kinds.total()} targets, "
