@@ -18,7 +18,7 @@ def test_drafts_are_rewritten_checked_blind_and_counted(admin, project, endpoint
     sheet = admin.sheet(add())
 
     written = [expression for expression in sheet.expressions if expression["made_by"] == "seer"]
-    assert len(written) >= 9  # Of the dozen, one has no target and two have several.
+    assert len(written) >= 9  # The endpoint writes only for sentences that have one target.
     for expression in written:
         assert expression["text"] == sentence_about(place_of(sheet.target(expression)))
         assert (expression["status"], expression["checked_by"], expression["prompt_version"]) == (
