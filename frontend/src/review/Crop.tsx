@@ -20,6 +20,7 @@ type Props = { image: Source; box: Box; room?: number; style?: CSSProperties };
 
 export function Crop({ image, box, room, style }: Props) {
   const { url, viewBox } = cropOf(image, box, room);
+  const points = corners(box).join(" ");
   const retry = (element: HTMLImageElement) => element.isConnected && element.setAttribute("src", url);
   return (
     <span className="crop" style={style}>
@@ -31,7 +32,8 @@ export function Crop({ image, box, room, style }: Props) {
         onError={({ currentTarget }) => setTimeout(retry, RETRY_MS, currentTarget)}
       />
       <svg viewBox={viewBox} aria-hidden="true">
-        <polygon points={corners(box).join(" ")} stroke={colourOf({ role: "selected", colour: "" })} />
+        <polygon points={points} stroke="#000000a0" strokeWidth={3.5} />
+        <polygon points={points} stroke={colourOf({ role: "selected", colour: "" })} strokeWidth={1.5} />
       </svg>
     </span>
   );

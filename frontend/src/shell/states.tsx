@@ -1,6 +1,7 @@
-import { Button, Center, Loader, Stack, Text, Title } from "@mantine/core";
+import { Button, Center, Group, Loader, Stack, Text, Title } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { isPassing, queryClient } from "../api/client";
 
 export function Notice({ title, children }: { title: string; children?: ReactNode }) {
   return (
@@ -17,9 +18,14 @@ export function Failure({ error }: { error: Error }) {
   return (
     <Notice title="That did not work">
       <Text c="dimmed">{error.message}</Text>
-      <Button variant="default" component={Link} to="/" reloadDocument>
-        Go to the projects
-      </Button>
+      <Group>
+        {isPassing(error) && (
+          <Button onClick={() => queryClient.refetchQueries({ type: "active" })}>Try again</Button>
+        )}
+        <Button variant="default" component={Link} to="/" reloadDocument>
+          Go to the projects
+        </Button>
+      </Group>
     </Notice>
   );
 }
@@ -29,7 +35,7 @@ export function Pending({ error }: { error: Error | null }) {
   if (error) return <Failure error={error} />;
   return (
     <Center h="100%" mih={320}>
-      <Loader aria-label="Loading" />
+      <Loader role="img" aria-label="Loading" />
     </Center>
   );
 }

@@ -21,7 +21,7 @@ import { WithProject } from "../WithProject";
 import { type Cell, type Listing, type Mark, useCells } from "./useCells";
 
 const ROUTE = "/app/projects/$projectId/grid";
-const SIDES = { least: 72, usual: 116, most: 320 }; // Of a cell, in screen pixels.
+const SIDES = { least: 72, usual: Math.max(116, Math.round(innerWidth / 14)), most: 320 }; // Of a cell, in screen pixels.
 /** A verdict this soon after a screenful appeared is a slip of the finger. */
 const UNSEEN_MS = 400;
 
