@@ -1,5 +1,7 @@
 """Whatever happens to the page, the network, the server or the sign-in, a referee's work arrives."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -14,14 +16,22 @@ def accepted(api, image):
     return {row["text"] for row in api.sheet(image).expressions if row["status"] == "accepted"}
 
 
+def address_follows(page, api, image):
+    """Gives the sentence in view, once the address names it."""
+    text = page.get_by_test_id("sentence").inner_text()
+    [pair] = [row for row in api.sheet(image).expressions if row["text"] == text]
+    expect(page).to_have_url(re.compile(pair["id"]))
+    return text
+
+
 def test_edits_and_half_a_sentence_survive_a_reload(page, api, project, street):
     [image] = street()
     open_pairs(page, project)
     page.route(EDITS, lambda route: route.abort())
     judged = {judge(page), judge(page)}
+    address_follows(page, api, image)
     press(page, "e")
     page.get_by_role("textbox", name="Sentence").fill("half a")
-    page.wait_for_timeout(300)  # For the address to follow.
 
     page.reload()
 
@@ -104,7 +114,7 @@ def test_edits_wait_for_a_new_sign_in_and_the_same_pair_returns(page, api, proje
     expect(sentence := page.get_by_test_id("sentence")).to_be_visible()
     page.route(EDITS, lambda route: route.abort())
     judged = {judge(page), judge(page)}
-    in_view = sentence.inner_text()
+    in_view = address_follows(page, api, image)
 
     assert page.request.post("/api/sign-out").ok
     page.unroute(EDITS)

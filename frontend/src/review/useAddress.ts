@@ -1,7 +1,8 @@
 import { useRouter } from "@tanstack/react-router";
 import { useEffect } from "react";
 
-const SETTLE_MS = 200; // Browsers refuse a page that changes its address many times a second.
+/** Each change costs a render, and browsers refuse a page that makes many a second. */
+const SETTLE_MS = 400;
 
 /** Keeps the address in step with the view, so that a link or a reload opens the same thing. */
 export function useAddress(search: object): void {

@@ -94,9 +94,21 @@ export class ImageCanvas extends Viewport {
 
   /** The many boxes that seldom change. A shape of the same id is painted over one of these. */
   setBackdrop(shapes: readonly Shape[]): void {
+    // An edit changes or adds a few, and leaves the rest in their places in the list.
+    const old = this.#backdrop;
+    const differs = (one: Shape, other?: Shape) =>
+      one.box !== other?.box ||
+      one.role !== other.role ||
+      one.colour !== other.colour ||
+      one.isDraft !== other.isDraft;
+    const changed = [
+      ...old.filter((shape, at) => differs(shape, shapes[at])),
+      ...shapes.filter((shape, at) => differs(shape, old[at])),
+    ];
     this.#backdrop = shapes;
     this.#hovered = undefined;
-    this.#ground.refresh();
+    if (changed.length > HEAVY) this.#ground.refresh();
+    else if (changed.length) this.#ground.refreshWithin(boxes.boundsOf(changed.map(({ box }) => box)));
   }
 
   setShapes(shapes: readonly Shape[], { canTurn }: { canTurn: boolean }): void {

@@ -1,7 +1,7 @@
 /** How boxes look. No state is told by colour alone: drafts are dashed, and whatever matters has a label. */
 
 import type { Box } from "../../api/types";
-import { corners, type Point } from "./boxes";
+import { type Bounds, corners, type Point } from "./boxes";
 
 export type Role =
   "selected" | "rival" | "landmark" | "suggested" | "normal" | "faint" | "ignored" | "redacted" | "rejected";
@@ -16,6 +16,8 @@ export type Pen = {
   scale: number;
   width: number;
   height: number;
+  /** The part of the screen that is being painted. */
+  clip: Bounds;
 };
 
 const ROLE_COLOURS: Partial<Record<Role, string>> = {
@@ -28,6 +30,7 @@ const ROLE_COLOURS: Partial<Record<Role, string>> = {
   rejected: "#adb5bd",
 };
 const FILLS: Partial<Record<Role, string>> = { ignored: "#00000070", redacted: "#3b0a4590" };
+export const LABEL_ROOM = 40; // Screen pixels around a box that its strokes and label may cover.
 const TINY = 10; // Screen pixels, under which a box has no room for dashes or a dark rim.
 const CROWD = 1000; // Boxes in view, past which they are hairlines: several times as fast to draw.
 
@@ -48,12 +51,18 @@ export function stroke({ context }: Pen, colour: string, width: number, dashes: 
 
 /** Gives the number that were in view. */
 export function paintFigures(pen: Pen, figures: readonly Figure[]): number {
-  const inView = figures.filter(({ box }) => {
-    const [[x, y], reach] = [pen.toScreen([box.cx, box.cy]), pen.scale * (box.w + box.h)];
-    return x > -reach && y > -reach && x < pen.width + reach && y < pen.height + reach;
-  });
-  for (const figure of inView) paintBox(pen, figure, inView.length > CROWD);
-  for (const figure of inView) if (figure.label) paintLabel(pen, figure, figure.label);
+  const near = (some: readonly Figure[], [left, top, right, bottom]: Bounds) =>
+    some.filter(({ box }) => {
+      const [[x, y], reach] = [
+        pen.toScreen([box.cx, box.cy]),
+        (pen.scale * (box.w + box.h)) / 2 + LABEL_ROOM,
+      ];
+      return x > left - reach && y > top - reach && x < right + reach && y < bottom + reach;
+    });
+  const inView = near(figures, [0, 0, pen.width, pen.height]);
+  const wanted = near(inView, pen.clip);
+  for (const figure of wanted) paintBox(pen, figure, inView.length > CROWD);
+  for (const figure of wanted) if (figure.label) paintLabel(pen, figure, figure.label);
   return inView.length;
 }
 

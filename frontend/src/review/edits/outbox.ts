@@ -41,6 +41,7 @@ export const useOutbox = create<Outbox>(() => ({
 
 const LANES = 3; // Of a browser's six connections.
 const RETRY_MS = 1000;
+const PAINT_MS = 60; // The screen goes first: on a laptop, the server shares its cores.
 
 let session: { userId: string; store: Store } | undefined;
 let isSignedIn = false;
@@ -75,7 +76,7 @@ export function openOutbox(userId: string): () => void {
 /** Adds an edit, or puts it in the place of the one with its id. */
 export function send(edit: Edit): void {
   record({ edit });
-  flush();
+  setTimeout(flush, PAINT_MS);
 }
 
 export function discard(edit: Edit): void {
