@@ -18,6 +18,7 @@ from rea.errors import Conflict, Invalid
 from rea.installation import Installation
 from rea.training.files import RoundFiles
 from rea.training.tables import Round
+from rea.training.variant import Variant
 from rea.versions import purge
 from tests.support import scenes
 from tests.support.referee import Referee, box, change, new
@@ -56,7 +57,10 @@ def test_a_backup_under_load_comes_back_whole_on_the_other_database(
     ).raise_for_status()
     with installation.db.write() as session:
         both = [
-            Round(project_id=project["id"], number=n, model="generator", minutes=1, work="") for n in (1, 2)
+            Round(
+                project_id=project["id"], number=n, model="generator", variant=Variant(), minutes=1, work=""
+            )
+            for n in (1, 2)
         ]
         session.add_all(both)
         session.flush()
