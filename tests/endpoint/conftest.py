@@ -1,6 +1,6 @@
 import pytest
 
-from tests.api.conftest import ana, ben, connect, installation, models, work  # noqa: F401
+from tests.api.conftest import ana, connect, installation, join, models, work  # noqa: F401
 from tests.support.endpoint import StandInEndpoint, car_park
 from tests.support.referee import Referee
 

@@ -137,7 +137,8 @@ def test_a_lasting_fault_stops_all_calls_with_one_message(admin, endpoint, add, 
     assert admin.sheet(second)[sheet.expressions[0]]["checked_by"] == "reader"
 
 
-def test_the_cap_pauses_the_job_before_it_is_passed(admin, ana, endpoint, add, job, work):
+def test_the_cap_pauses_the_job_before_it_is_passed(admin, join, endpoint, add, job, work):
+    ana = join("ana", "referee")
     admin.put("/projects/1/usage/cap", {"token_cap": 5000})
     image = add()
     assert (job()["status"], "cap of 5,000 tokens" in job()["message"]) == ("paused", True)
