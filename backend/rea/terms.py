@@ -42,7 +42,7 @@ class Split(StrEnum):
     def named(cls, name: str) -> Split | None:
         """The split that other tools mean by a name such as `Validation`, `val2017` or `testA`."""
         match = re.fullmatch(
-            r"(?:(train)(?:ing)?|(val)(?:id(?:ation)?)?|(test)(?:ing|[ab]|[-_]dev)?)(?:\d{4}|\.)?",
+            r"(?:(train)(?:ing)?|(val)(?:id(?:ation)?)?|(test)(?:ing|[abc]|[-_]dev)?)(?:\d{4}|\.)?",
             unicodedata.normalize("NFKC", name).strip().lower(),
         )
         return match and cls(next(filter(None, match.groups())))

@@ -103,3 +103,10 @@ def test_what_is_not_coco_is_refused_with_the_cause(read):
     labels["images"].append({"id": 1, "file_name": "b.png"})
     with pytest.raises(Invalid, match="have the id 1"):
         read(labels)
+
+
+def test_an_unknown_split_is_refused_since_it_would_be_trained_on(read):
+    labels = scenes.street_labels()
+    labels["images"][0]["split"] = "holdout"
+    with pytest.raises(Invalid, match="'holdout' is none of train, val and test"):
+        read(labels)

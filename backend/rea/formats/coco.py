@@ -12,7 +12,18 @@ lazy import shapely
 from rea.errors import Invalid
 from rea.formats import json_stream
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Entry, Four, Key, Score, Sized, Span, StatedStatus, key_of, rounded
+from rea.formats.entries import (
+    Entry,
+    Four,
+    Key,
+    Score,
+    Sized,
+    Span,
+    StatedStatus,
+    key_of,
+    rounded,
+    stated_split,
+)
 from rea.formats.output import Output
 from rea.formats.record import (
     AttributeRecord,
@@ -24,7 +35,6 @@ from rea.formats.record import (
 )
 from rea.formats.source import LabelSet, SourceFile, Surroundings
 from rea.geometry.box import Box, Coordinate, Outline
-from rea.terms import Split
 from rea.text import fold
 
 FILE = "annotations.json"
@@ -183,7 +193,7 @@ def _by_id[Listed: _Numbered](
 def _page(image: Image, names: Mapping[str, str], into: Collector) -> Page:
     is_complete = image.complete is not False or bool(image.not_exhaustive_category_ids)
     page = into.page(image.file_name, image.size, is_complete=is_complete)
-    page.flight, page.split = image.flight, Split.named(image.split or "")
+    page.flight, page.split = image.flight, stated_split(image.split)
     page.open_categories = [names[key] for key in image.not_exhaustive_category_ids if key in names]
     return page
 

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from rea.errors import Invalid
 from rea.formats.record import Size
 from rea.geometry.box import Box, Coordinate, Point
-from rea.terms import Status
+from rea.terms import Split, Status
 
 
 def key_of(value: object) -> str:
@@ -62,3 +63,11 @@ def is_rectangle(ring: Sequence[Point], tolerance: float = 0.2) -> bool:
         return False
     corners = Box.from_corners(ring).corners
     return all(any(abs(x - cx) + abs(y - cy) <= tolerance for x, y in ring) for cx, cy in corners)
+
+
+def stated_split(name: str | None) -> Split | None:
+    """An unknown one is refused. It would fall to `train`, and may have been meant for testing."""
+    split = Split.named(name or "")
+    if split is None and name and name.strip().lower() not in {"", "trainval"}:
+        raise Invalid(f"The split {name[:40]!r} is none of train, val and test. Rename it, or leave it out.")
+    return split

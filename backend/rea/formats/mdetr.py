@@ -7,7 +7,7 @@ from itertools import count
 from rea.errors import Invalid
 from rea.formats import coco, json_stream, visdrone
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Span, StatedStatus, joined, key_of
+from rea.formats.entries import Span, StatedStatus, joined, key_of, stated_split
 from rea.formats.output import Output
 from rea.formats.record import Dataset, ExpressionRecord
 from rea.formats.source import LabelSet, Surroundings
@@ -45,7 +45,7 @@ def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
         pages: dict[str, Page] = {}
         for image in images.values():
             if image.file_name not in pages:
-                split = Split.named(image.split or "") or stated
+                split = stated_split(image.split) or stated
                 pages[image.file_name] = into.page(
                     image.file_name, image.size, is_complete=False, split=split
                 )

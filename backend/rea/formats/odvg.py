@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 from rea.errors import Invalid
 from rea.formats import json_stream
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Entry, Four, Sized, Span, StatedStatus, as_list, joined, rounded
+from rea.formats.entries import Entry, Four, Sized, Span, StatedStatus, as_list, joined, rounded, stated_split
 from rea.formats.output import Output, size_of
 from rea.formats.record import Dataset
 from rea.formats.source import LabelSet, SourceFile, Surroundings
@@ -67,7 +67,7 @@ def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
             with into.entry(line):
                 entry = _Line.model_validate(raw)
                 if entry.filename not in pages:
-                    is_complete, split = entry.detection is not None, Split.named(entry.split)
+                    is_complete, split = entry.detection is not None, stated_split(entry.split)
                     pages[entry.filename] = into.page(
                         entry.filename, entry.size, is_complete=is_complete, split=split
                     )

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator
 from rea.errors import Invalid
 from rea.formats import coco, json_stream
 from rea.formats.collector import Collector
-from rea.formats.entries import Entry, Key, StatedStatus, as_list
+from rea.formats.entries import Entry, Key, StatedStatus, as_list, stated_split
 from rea.formats.output import Output
 from rea.formats.record import Dataset, ExpressionRecord
 from rea.formats.source import LabelSet, Surroundings
@@ -50,7 +50,7 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
         for line, raw, page in coco.owned(json_stream.entries(refs), pages, into):
             with into.entry(line):
                 ref = _Ref.model_validate(raw)
-                page.split = Split.strictest([page.split, Split.named(ref.split)])
+                page.split = Split.strictest([page.split, stated_split(ref.split)])
                 keys = [key for key in ref.ann_id if key != str(_NO_TARGET)]
                 for said in ref.sentences:
                     into.expression(page, said.raw or said.sent or "", keys, line, status=said.status)
