@@ -132,9 +132,10 @@ def test_the_next_images_are_doubtful_and_unlike_the_done_ones_and_each_other():
 
 
 def test_the_queue_offers_the_most_doubtful_image_first(ana, project, models, work):
-    for name, score in (("sure.png", 0.99), ("unsure.png", 0.8)):
+    yards = scenes.yards(2)
+    for name, score in (("yard/000.png", 0.99), ("yard/001.png", 0.8)):
         models.detector.score = score
-        ana.upload(project, {name: scenes.street(len(name))})
+        ana.upload(project, {name: yards[name]})
         work()
     sure, unsure = (image["id"] for image in ana.images(project))
     assert ana.get(f"/projects/{project['id']}/queue") == [unsure, sure]
