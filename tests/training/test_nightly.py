@@ -7,6 +7,7 @@ from rea.training import nightly
 from rea.training.schemas import Nightly
 from tests.support import scenes
 from tests.support.referee import change
+from tests.training.conftest import one_stack
 
 
 @pytest.fixture
@@ -20,6 +21,7 @@ def at(installation):
     return at
 
 
+@one_stack
 def test_missed_nights_give_each_model_one_round_and_nights_without_verdicts_none(
     ana, project, work, page, at
 ):

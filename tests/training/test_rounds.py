@@ -45,6 +45,7 @@ def test_too_little_data_says_how_much_more_is_needed(ana, project, add, page):
     assert page()["shortages"]["generator"] == refusal.json()["detail"]
 
 
+@one_stack
 def test_a_better_model_takes_over_the_untouched_drafts_and_can_be_rolled_back(
     ana, project, add, train, page, work, car, truck
 ):

@@ -10,6 +10,7 @@ from rea.annotations.tables import Expression
 from rea.cli.main import app
 from rea.geometry.box import Box
 from rea.geometry.overlap import overlaps
+from rea_worker import beginning
 from rea_worker.models.scs import design
 from rea_worker.training import prompter, scs
 from tests.support import scenes
@@ -43,6 +44,8 @@ def fits(found, box):
 def add_pairs(ana, project, work, monkeypatch):
     monkeypatch.setattr(design, "SMALL", replace(design.SMALL, width=32, hidden=32, encoder_layers=1))
     monkeypatch.setattr(prompter, "batch_pixels", lambda _device: 2 * 128**2)
+    monkeypatch.setattr(beginning, "_DETECTORS_SHARE", 0.4)
+    monkeypatch.setattr(scs, "monotonic", lambda: 0)  # So that it reads an image at every step.
     monkeypatch.setattr(scs, "_MOST_ACCEPTED", 50)
 
     def add_pairs(count, *, complete=True):
@@ -95,7 +98,7 @@ def test_it_learns_drawn_scenes_and_then_finds_places_and_judges_sentences(
     [image], boxes = ana.images(project, show="incomplete"), parked(99)
     assert page()["unplaced_sentences"] == 1
 
-    trained = train(180, model="scs")
+    trained = train(320, model="scs")
     work()
     assert trained["verdict"].startswith("Promoted: P@0.5"), trained["verdict"]
     sheet = ana.sheet(image)
