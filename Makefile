@@ -13,7 +13,7 @@ run: setup ## Set everything up, then serve. Pass options as ARGS="--port 8080".
 	exec $(BIN)/rea serve $(ARGS)
 
 test: setup ## Set everything up, then lint, type-check and test.
-	$(MAKE) --jobs 2 --output-sync --assume-old=setup lint suites
+	$(MAKE) --jobs 2 --assume-old=setup lint suites
 
 suites: setup
 	$(NPM) test

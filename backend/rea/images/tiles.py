@@ -104,7 +104,8 @@ class _Level:
             tile.save(jpeg := io.BytesIO(), "JPEG", quality=90, subsampling=0)
             self._pyramid.writestr(_name(self._level, column, row), jpeg.getvalue())
             if self._coarser:
-                self._coarser._room(halved_rows)[:, left // 2 : (left + TILE_SIZE) // 2] = tile.reduce(2)
+                halved = np.asarray(tile.reduce(2))
+                self._coarser._room(halved_rows)[:, left // 2 : (left + TILE_SIZE) // 2] = halved
         if self._coarser:
             self._coarser._advance(halved_rows)
 
