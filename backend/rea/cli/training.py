@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-lazy from pydantic import ValidationError
+lazy from pydantic import BaseModel, ValidationError
 
 from rea import limits
 from rea.errors import Invalid, Unavailable, explain
@@ -47,18 +47,9 @@ def train(
     """Train on a project's accepted work, and promote the result if it beats the model in use."""
     if not minutes > 0:
         raise Invalid("--minutes must be above 0.")
-    try:
-        form = RoundCreate.model_validate(
-            {
-                "model": model,
-                "minutes": minutes,
-                "preset": preset,
-                "without": without or [],
-                "branches": branches,
-            }
-        )
-    except ValidationError as error:
-        raise Invalid(explain(error.errors())) from error
+    form = _checked(
+        RoundCreate, model=model, minutes=minutes, preset=preset, without=without or [], branches=branches
+    )
     if hasattr(os, "nice"):
         os.nice(19)  # A server may be running beside it.
     with Installation.open() as installation, showing_progress(installation.db) as terminal:
@@ -91,10 +82,7 @@ def locate(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...")],
 ) -> None:
     """Print each sentence's box as a line of JSON, by the project's newest SCS."""
-    try:
-        sentences = [Query(texts=[text]).texts[0] for text in texts]
-    except ValidationError as error:
-        raise Invalid(explain(error.errors())) from error
+    sentences = [_checked(Query, texts=[text]).texts[0] for text in texts]
     with Installation.open() as installation:
         shelf = Shelf(installation, StockModels(installation.settings))
         answers = locating.in_file(
@@ -107,6 +95,13 @@ def locate(
             bbox = [round(value, 2) for value in (left, top, right - left, bottom - top)]
             line |= {"bbox": bbox, "score": suggestions[0].score}
         print(json.dumps(line))
+
+
+def _checked[Form: BaseModel](kind: type[Form], **fields: object) -> Form:
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise Invalid(explain(error.errors())) from error
 
 
 def _job(installation: Installation, project_id: int, form: RoundCreate) -> int:

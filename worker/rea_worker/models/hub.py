@@ -10,6 +10,7 @@ from typing import Any, Never
 from huggingface_hub import hf_hub_download, model_info, snapshot_download
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 from tqdm import tqdm
+lazy from transformers.utils import logging as transformers_logging
 
 from rea.errors import Unavailable
 
@@ -31,6 +32,12 @@ def fetch(name: str, *, variable: str, tell: Callable[[str], None]) -> Path:
             f"and retry. Or run `hf download {name} --local-dir FOLDER` elsewhere, copy the folder here, "
             f"and set {variable} to it."
         ) from failure
+
+
+def quieten_transformers() -> None:
+    """Else it draws progress bars, and lists the heads of a checkpoint that are not wanted."""
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
 
 
 class _DownloadFailed(Exception):

@@ -5,16 +5,15 @@ from functools import cached_property
 from pathlib import Path
 from pickle import UnpicklingError
 
-# Importing torch takes seconds and hundreds of megabytes, so only a process that needs a model does it.
-lazy from transformers.utils import logging as transformers_logging
-
 from rea.config import Settings
 from rea.errors import Unavailable
 from rea_worker.models.interfaces import Detector, Matcher, Namer, Segmenter
+
+# Importing torch takes seconds and hundreds of megabytes, so only a process that needs a model does it.
 lazy from rea_worker.models.backbone import SHORT, Backbone, BackboneMatcher
 lazy from rea_worker.models.detector import load_detector
 lazy from rea_worker.models.device import Device, best_device
-lazy from rea_worker.models.hub import fetch
+lazy from rea_worker.models.hub import fetch, quieten_transformers
 lazy from rea_worker.models.sam.predictor import Sam
 lazy from rea_worker.models.siglip import Siglip
 
@@ -55,8 +54,7 @@ class StockModels:
     def _load[Model](self, load: Callable[[Path, Device], Model], name: str, variable: str) -> Model:
         folder = fetch(name, variable=variable, tell=self.tell)
         self.tell(f"Loading {name}")
-        transformers_logging.set_verbosity_error()
-        transformers_logging.disable_progress_bar()
+        quieten_transformers()
         try:
             return load(folder, best_device())
         except (OSError, ValueError, RuntimeError, UnpicklingError) as error:

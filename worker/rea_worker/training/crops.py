@@ -95,9 +95,10 @@ class Manner:
     visible: float  # Less of an object than this is neither taught nor background.
     around_an_object: float  # The share of crops. The rest fall anywhere on a complete image.
     tilt: float = 0  # Degrees by which oriented boxes may be turned even in images that have an up.
+    turns_shapes: bool = False  # Images with no up turn by any angle, where shapes give the new boxes.
 
 
-UPRIGHT = Manner(0.45, 0.85)
+UPRIGHT = Manner(0.45, 0.85, turns_shapes=True)
 
 
 class Crops:
@@ -170,7 +171,7 @@ class Crops:
         turn = random.integers(4) * np.pi / 2 if self._may_turn else 0
         if self._manner.tilt and random.random() < _ASKEW:
             turn += np.deg2rad(random.uniform(-1, 1) * (45 if self._may_turn else self._manner.tilt))
-        elif self._may_turn and self._manner is UPRIGHT and plate.has_shapes and random.random() < _ASKEW:
+        elif self._may_turn and self._manner.turns_shapes and plate.has_shapes and random.random() < _ASKEW:
             turn = random.uniform(0, 2 * np.pi)
         mirror = random.choice((-1, 1)), 1
         linear = zoom * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * mirror

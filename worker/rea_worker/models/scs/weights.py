@@ -9,11 +9,11 @@ import torch
 from safetensors import safe_open
 from tokenizers import Tokenizer
 lazy from transformers import AutoModel, DetrModel
-lazy from transformers.utils import logging as transformers_logging
 
 from rea_worker.models import weights
 from rea_worker.models.generator.weights import Generator
 from rea_worker.models.generator.weights import Recipe as GeneratorRecipe
+from rea_worker.models.hub import quieten_transformers
 from rea_worker.models.scs.design import Design
 from rea_worker.models.scs.network import MOST_WORDS, Network, Questions
 from rea_worker.models.scs.small import SmallNetwork
@@ -47,8 +47,7 @@ class Scs:
         tokenizer.enable_truncation(MOST_WORDS)
         tokenizer.enable_padding()
         if detector is None:
-            transformers_logging.set_verbosity_error()  # Both have heads that are not wanted here.
-            transformers_logging.disable_progress_bar()
+            quieten_transformers()
             detr = DetrModel.from_pretrained(fetch(recipe.image_encoder))
             return cls(
                 recipe, FullNetwork(recipe.design, detr, AutoModel.from_pretrained(folder)), tokenizer, None
