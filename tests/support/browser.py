@@ -76,6 +76,8 @@ def serious_findings(page):
     """What axe holds against the page as it is now."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.read_text() + ";0")
+    # A dialog gets its name in the render after the one that shows it.
+    expect(page.locator("[role=dialog]:not([aria-labelledby], [aria-label]):visible")).to_have_count(0)
     page.evaluate(
         "document.getAnimations().forEach((a) => a.effect.getTiming().iterations < 2 && a.finish())"
     )
