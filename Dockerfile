@@ -5,7 +5,7 @@ COPY --from=node /usr/local/bin/node /usr/local/bin/
 COPY --from=node /usr/local/lib/node_modules /usr/local/lib/node_modules
 RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm \
     && apt-get update && apt-get install -y --no-install-recommends libatomic1 \
-    && pip install --no-cache-dir uv==0.14.0
+    && pip install --no-cache-dir uv==0.14.1
 ENV UV_PROJECT_ENVIRONMENT=/opt/rea UV_NO_CACHE=1
 WORKDIR /source
 # The libraries first, so that a change to the code does not install them again.

@@ -1,5 +1,5 @@
 PYTHON ?= python3
-UV_VERSION := 0.14.0
+UV_VERSION := 0.14.1
 UV := .tools/uv-$(UV_VERSION)/bin/uv
 BIN := .venv/bin
 NPM := npm --prefix frontend
