@@ -1,6 +1,5 @@
 """SCS at work: it answers a typed sentence, places imported ones, and gives its view of drafted pairs."""
 
-import hashlib
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from sqlalchemy import select
 from rea.annotations.sheet import Sheet
 from rea.grounding import service as grounding
 from rea.grounding.schemas import Query, Suggestion, Suggestions
-from rea.images import pixels, tiles
+from rea.images import intake, tiles
 from rea.images.tables import Image
 from rea.installation import Installation
 from rea.jobs.runner import Outcome, Run, Task
@@ -48,18 +47,18 @@ def answer(storage: Storage, shelf: Shelf, run: Run) -> Outcome:
 def in_file(
     installation: Installation, shelf: Shelf, project_id: int, path: Path, texts: Sequence[str]
 ) -> list[list[Suggestion]]:
-    """Where the project has this very image, the boxes snap to its regions."""
-    with path.open("rb") as file:
-        is_it = (
-            Image.project_id == project_id,
-            Image.sha256 == hashlib.file_digest(file, "sha256").hexdigest(),
-        )
+    """It is read as any image of the project is. Where that has this very one, boxes snap to its regions."""
     with installation.db.read() as session:
         row = training.scs_to_ask(session, project_id, newest_first=True)
-        image_id = session.scalar(select(Image.id).where(*is_it))
-        sheet = Sheet.load(session, image_id) if image_id else None
-    found = map(_suggestions, shelf.grounder(row).encode(pixels.read(path), lambda: None)(texts))
-    return [grounding.snapped(sheet, own) if sheet else own for own in found]
+    with installation.storage.workspace() as folder:
+        stored = intake.store(Storage(folder), path)
+        found = _suggest(Storage(folder), shelf.grounder(row), stored, None, texts)
+    with installation.db.read() as session:
+        same = select(Image.id).where(Image.project_id == project_id, Image.sha256 == stored.sha256)
+        if (image_id := session.scalar(same)) is None:
+            return found
+        sheet = Sheet.load(session, image_id)
+    return [grounding.snapped(sheet, own) for own in found]
 
 
 def ground_waiting(storage: Storage, shelf: Shelf, run: Run) -> Outcome:
@@ -114,7 +113,11 @@ def then_ground(work: Callable[[Run], Outcome], run: Run) -> Outcome:
 
 
 def _suggest(
-    storage: Storage, model: Grounder, image: Image, window: Window | None, texts: Sequence[str]
+    storage: Storage,
+    model: Grounder,
+    image: Image | intake.Stored,
+    window: Window | None,
+    texts: Sequence[str],
 ) -> list[list[Suggestion]]:
     window = window or Window(0, 0, image.width, image.height)
     locator = _encoded(storage, model, image.sha256, (image.width, image.height), window)
@@ -132,7 +135,7 @@ def _encoded(
     )
 
 
-def _suggestions(found: Sequence[Located], left: int = 0, top: int = 0) -> list[Suggestion]:
+def _suggestions(found: Sequence[Located], left: int, top: int) -> list[Suggestion]:
     return [
         Suggestion(
             box=replace(one.box, cx=one.box.cx + left, cy=one.box.cy + top).rounded(),
