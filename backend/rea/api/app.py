@@ -14,6 +14,7 @@ from rea.api.access import authorize
 from rea.api.dependencies import Db
 from rea.api.errors import handle_errors, problems
 from rea.api.guard import Guard
+from rea.api.headers import SecurityHeaders
 from rea.assist import routes as assist
 from rea.backup import routes as backup
 from rea.config import bundled
@@ -95,4 +96,5 @@ def create_app(installation: Installation) -> FastAPI:
     app.frontend("/", directory=frontend, fallback="index.html")
     app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=3)
     app.add_middleware(Guard)
+    app.add_middleware(SecurityHeaders)
     return app

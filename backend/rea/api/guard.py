@@ -5,10 +5,9 @@ from urllib.parse import urlsplit
 
 from sqlalchemy.exc import OperationalError
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rea import limits
 from rea.accounts import service
@@ -26,16 +25,6 @@ PUBLIC = frozenset(
 )
 
 _FILE_UPLOAD = re.compile(r"/api/projects/\d+/uploads/[^/]+/files")  # Streams, and has its own limit.
-_HEADERS = frozendict(
-    {
-        "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
-        "img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
-        "X-Content-Type-Options": "nosniff",
-        "Referrer-Policy": "same-origin",
-        "Cross-Origin-Resource-Policy": "same-origin",
-        "Cache-Control": "private, no-cache",
-    }
-)
 
 
 class Guard:
@@ -47,15 +36,6 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                if scope["path"].startswith("/assets/") and message["status"] == 200:
-                    headers["Cache-Control"] = "public, max-age=31536000, immutable"  # Named by content.
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
-            await send(message)
-
         request, path = Request(scope), scope["path"]
         answer: ASGIApp = self._app if _FILE_UPLOAD.fullmatch(path) else self._limited
         try:
@@ -65,7 +45,7 @@ class Guard:
                 raise Forbidden("Requests from other sites' pages are refused.")
         except ReaError as error:
             answer = reply(error)
-        return await answer(scope, receive, send_with_headers)
+        return await answer(scope, receive, send)
 
     def _identify(self, request: Request) -> User:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")

@@ -1,0 +1,1 @@
+"""Whether the database, the broker, the workers and the disk are up."""
