@@ -7,7 +7,8 @@ import argparse
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import batched
+from itertools import batched, groupby
+from operator import itemgetter
 from random import Random
 from statistics import median
 from typing import Any
@@ -19,9 +20,9 @@ from sqlalchemy import insert, text
 
 from rea.accounts import service as accounts
 from rea.accounts.tables import CredentialKind
-from rea.annotations.tables import Expression, PairEntry, Region, Source, Stem
+from rea.annotations import words
+from rea.annotations.tables import Expression, PairEntry, Region, Source
 from rea.api.app import create_app
-from rea.db.database import upsert
 from rea.geometry.box import Box
 from rea.images.conditions import Conditions
 from rea.images.tables import Flight, Image
@@ -90,16 +91,8 @@ def fill(installation: Installation, pairs: int) -> Project:
         with installation.db.write() as session:
             for table, rows in zip((Region, Expression, PairEntry), zip(*some, strict=True), strict=True):
                 session.connection().execute(insert(table), rows)
-            stems = {
-                (word[: Stem.LETTERS], row["image_id"]) for _, row, _ in some for word in row["text"].split()
-            }
-            session.connection().execute(
-                upsert(session, Stem).on_conflict_do_nothing(),
-                [
-                    {"project_id": project.id, "letters": letters, "image_id": key}
-                    for letters, key in sorted(stems)
-                ],
-            )
+            for image_id, entries in groupby((entry for *_, entry in some), itemgetter("image_id")):
+                words.index(session, project.id, image_id, [row["text_key"] for row in entries])
     if not installation.db.is_sqlite:  # As autovacuum soon would.
         with installation.db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(text("VACUUM ANALYZE"))

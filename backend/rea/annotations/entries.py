@@ -3,10 +3,11 @@
 from collections import Counter
 from hashlib import sha256
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
+from rea.annotations import words
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import MOST_RIVALS, Annotation, Expression, PairEntry, Presence, Region, Stem
+from rea.annotations.tables import MOST_RIVALS, Annotation, Expression, PairEntry, Presence, Region
 from rea.language.windows import window_at
 from rea.terms import Authorship, Origin, Status
 from rea.text import words_of
@@ -20,6 +21,7 @@ def derive(sheet: Sheet) -> None:
     _of_regions(sheet)
     image, session = sheet.image, sheet.session
     old = {row.id: row for row in session.scalars(select(PairEntry).where(PairEntry.image_id == image.id))}
+    old_keys, text_keys = {entry.text_key for entry in old.values()}, set()
     for expression in sheet.expressions.values():
         if expression.presence == Presence.LIVE:
             entry = old.pop(expression.id, None)
@@ -28,21 +30,11 @@ def derive(sheet: Sheet) -> None:
                 if getattr(entry, field) != value:
                     setattr(entry, field, value)
             session.add(entry)
+            text_keys.add(entry.text_key)
     for entry in old.values():
         session.delete(entry)
-    _index_words(sheet)
-
-
-def _index_words(sheet: Sheet) -> None:
-    image, session = sheet.image, sheet.session
-    texts = (row.text for row in sheet.expressions.values() if row.presence == Presence.LIVE)
-    stems = {word[: Stem.LETTERS] for text in texts for word in words_of(text)}
-    known = set(session.scalars(select(Stem.letters).where(Stem.image_id == image.id)))
-    session.add_all(
-        Stem(project_id=image.project_id, letters=one, image_id=image.id) for one in stems - known
-    )
-    if gone := known - stems:
-        session.execute(delete(Stem).where(Stem.image_id == image.id, Stem.letters.in_(gone)))
+    if text_keys != old_keys:
+        words.index(session, image.project_id, image.id, text_keys)
 
 
 def _authorship(sheet: Sheet, row: Annotation) -> Authorship:
@@ -87,7 +79,7 @@ def _of_regions(sheet: Sheet) -> None:
 
 
 def _of_pair(sheet: Sheet, expression: Expression) -> dict[str, object]:
-    words, meaning = words_of(expression.text), expression.meaning
+    meaning = expression.meaning
     fields: dict[str, object] = {
         "status": expression.status,
         "is_flagged": expression.flag is not None,
@@ -98,7 +90,7 @@ def _of_pair(sheet: Sheet, expression: Expression) -> dict[str, object]:
         "lot": int.from_bytes(sha256(expression.id.bytes).digest()[:6]) / 2**48,
         "words": len(expression.text.split()),
         "targets": len(expression.target_ids),
-        "text_key": f" {' '.join(words)} ",
+        "text_key": f" {' '.join(words_of(expression.text))} ",
     }
     target = next(filter(None, map(sheet.regions.get, expression.target_ids)), None)
     if target is None:

@@ -2,10 +2,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import ClassVar, Self
+from typing import Self
 from uuid import UUID, uuid7
 
-from sqlalchemy import ForeignKey, Index, text
+from sqlalchemy import ARRAY, JSON, ForeignKey, Index, Integer, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from rea.annotations.schemas import Change, CheckedBy, Flag
@@ -296,19 +296,16 @@ class PairEntry(Base):
     text_key: Mapped[str]  # Its words, folded, with a space before and after each.
 
 
-class Stem(Base):
-    """How some word on an image begins. A search for a rare word reads only the images that have its stem."""
+class ImageTerms(Base):
+    """The terms of an image's live sentences, as `words` makes them.
 
-    __tablename__ = "stems"
-    __table_args__ = ({"sqlite_with_rowid": False},)
+    The migration gives each database its own inverted index of them: GIN, or an FTS5 table kept by triggers.
+    """
 
-    LETTERS: ClassVar[int] = 3
+    __tablename__ = "image_terms"
 
-    project_id: Mapped[int] = mapped_column(primary_key=True)
-    letters: Mapped[str] = mapped_column(primary_key=True)
-    image_id: Mapped[int] = mapped_column(
-        ForeignKey("images.id", ondelete="CASCADE"), primary_key=True, index=True
-    )
+    image_id: Mapped[int] = mapped_column(ForeignKey("images.id", ondelete="CASCADE"), primary_key=True)
+    terms: Mapped[list[int]] = mapped_column(JSON().with_variant(ARRAY(Integer), "postgresql"))
 
 
 class Offer(Base):

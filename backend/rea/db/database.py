@@ -19,6 +19,9 @@ from rea.db import trash
 from rea.db.columns import Base
 from rea.errors import Invalid, NotFound
 
+# Seconds, but the last in milliseconds. Without them libpq waits minutes for a host that has vanished.
+_PATIENCE = frozendict(connect_timeout=5, keepalives_idle=30, tcp_user_timeout=30_000)
+
 
 class Database:
     def __init__(self, url: str, *, after_commit: Callable[[Session], None]) -> None:
@@ -33,14 +36,21 @@ class Database:
         self.is_sqlite = address.get_backend_name() == "sqlite"
         self._thread_lock = threading.Lock()
         if self.is_sqlite:
-            self.engine = create_engine(address, pool_size=10, max_overflow=-1)
+            self.engine = create_engine(address, pool_size=10, max_overflow=-1, hide_parameters=True)
             self._file_lock = FileLock(f"{address.database}.lock", poll_interval=0.002)
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
             reader = self.engine
         elif address.get_backend_name() in {"postgresql", "postgres"}:
             address = address.set(drivername="postgresql+psycopg")
-            self.engine = create_engine(address, pool_size=10, max_overflow=30, pool_pre_ping=True)
+            self.engine = create_engine(
+                address,
+                pool_size=10,
+                max_overflow=30,
+                pool_pre_ping=True,
+                hide_parameters=True,
+                connect_args=dict(_PATIENCE),
+            )
             reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
         else:
             raise Invalid("REA_DATABASE_URL must name a PostgreSQL or a SQLite database.")

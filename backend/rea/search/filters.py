@@ -1,6 +1,5 @@
 """What a search can ask, and the same in SQL. A range holds its `min_` and leaves out its `max_`."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
@@ -10,7 +9,7 @@ from pydantic import AwareDatetime, Field, FiniteFloat
 from pydantic_core import to_json
 from sqlalchemy import ColumnElement, SQLColumnExpression, Text, false, or_, select, type_coerce
 
-from rea.annotations.tables import PairEntry, Presence, Region, Stem
+from rea.annotations.tables import PairEntry, Presence, Region
 from rea.images.conditions import Condition
 from rea.images.tables import Flight, Image
 from rea.terms import Authorship, Id, Input, Split, Status
@@ -112,17 +111,11 @@ class PairFilter(_OfAnnotations):
         yield from _between(PairEntry.words, self.min_words, self.max_words)
         yield from _between(PairEntry.targets, self.min_targets, self.max_targets)
         yield from (
-            PairEntry.text_key.contains(one, autoescape=True) if one else false() for one in self._patterns
+            PairEntry.text_key.contains(one, autoescape=True) if one else false() for one in self.patterns
         )
 
     @property
-    def stems(self) -> set[str]:
-        """Those that any matching sentence must have."""
-        ended = rf" (\S{{{Stem.LETTERS}}}|\S+(?= ))"
-        return {stem for pattern in self._patterns for stem in re.findall(ended, pattern)}
-
-    @property
-    def _patterns(self) -> list[str]:
+    def patterns(self) -> list[str]:
         asked = (self.text, False), (self.word, True)
         return [_pattern(text, whole=whole) for text, whole in asked if text]
 

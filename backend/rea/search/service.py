@@ -1,6 +1,6 @@
 """Searches. Hits come image by image, which is the order in which a referee gets through them soonest."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -9,7 +9,8 @@ from sqlalchemy import Select, select, tuple_
 from sqlalchemy.orm import Session
 
 from rea.accounts.tables import User
-from rea.annotations.tables import Expression, PairEntry, Region, Stem
+from rea.annotations import words
+from rea.annotations.tables import Expression, PairEntry, Region
 from rea.geometry.box import Box
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
@@ -18,7 +19,6 @@ from rea.search.pages import Page, Paging, Total, count
 from rea.terms import Authorship, Id, Output, Status
 
 _MOST_BOXES = 20
-_FEW_IMAGES, _MOST_STEMS = 2_000, 12
 
 
 class PairSearch(PairFilter, Paging):
@@ -65,8 +65,8 @@ def pairs(session: Session, project_id: int, search: PairSearch) -> Page[PairHit
     matching = matching.where(
         select(Image.id).where(Image.id == PairEntry.image_id, *search.on_images()).exists()
     )
-    if (image_ids := _few_images(session, project_id, search.stems)) is not None:
-        matching = matching.where(PairEntry.image_id.in_(image_ids))
+    if terms := words.terms_of(project_id, search.patterns):
+        matching = matching.where(PairEntry.image_id.in_(words.images_with(session, terms)))
     ids, cursor, total = _page(session, matching, search, search.from_image)
     found = _with_images(session, Expression, ids)
     target_ids = {*expression.target_ids[:_MOST_BOXES] for expression, _ in found}
@@ -110,15 +110,6 @@ def images(session: Session, project_id: int, search: ImageSearch) -> Page[Image
     rows, cursor = search.cut(session.scalars(rest.limit(search.limit + 1)).all(), lambda image: image.id)
     total = Total() if search.cursor else count(session, select(Image.id).where(*which), search.count_to)
     return Page(items=[ImageRead.model_validate(image) for image in rows], next=cursor, **dict(total))
-
-
-def _few_images(session: Session, project_id: int, stems: Collection[str]) -> Sequence[int] | None:
-    """The images that have one of these stems, if one is rare."""
-    for letters in sorted(stems)[:_MOST_STEMS]:
-        having = select(Stem.image_id).where(Stem.project_id == project_id, Stem.letters == letters)
-        if not count(session, having, _FEW_IMAGES).total_is_capped:
-            return session.scalars(having).all()
-    return None
 
 
 def _page(
