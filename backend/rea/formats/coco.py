@@ -1,29 +1,19 @@
 """COCO, plus one list of expressions. `docs/formats.md` describes the extra fields."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
-from itertools import batched, count
+from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO, Annotated, Any
 
-from pydantic import Field
+from msgspec import Meta, Struct, ValidationError, convert
 lazy import shapely
 
 from rea.errors import Invalid
 from rea.formats import json_stream
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import (
-    Entry,
-    Four,
-    Key,
-    Score,
-    Sized,
-    Span,
-    StatedStatus,
-    key_of,
-    rounded,
-    stated_split,
-)
+from rea.formats.entries import Span, key_of, rounded, stated_size, stated_split, stated_status
 from rea.formats.output import Output
 from rea.formats.record import (
     AttributeRecord,
@@ -34,67 +24,87 @@ from rea.formats.record import (
     RegionRecord,
 )
 from rea.formats.source import LabelSet, SourceFile, Surroundings
-from rea.geometry.box import Box, Coordinate, Outline
-from rea.text import fold
+from rea.geometry.box import Box, Outline
 
 FILE = "annotations.json"
 INFO: dict[str, object] = {"info": {"description": "Made with REA-Engine"}, "licenses": []}
+_NO_KEY = " "  # Keys are stripped.
 
 
-class _Numbered(Entry):
-    id: Key
+type _Key = int | float | str
+type _Number = Annotated[float, Meta(ge=-1e7, le=1e7)]
+type _Polygons = list[list[_Number]]
 
 
-class Category(_Numbered):
-    name: str
+# Structs, where other formats have pydantic's models: they are ten times as quick, and COCO files are large.
+class Category(Struct):
+    id: _Key
+    name: str | int | float
     landmark: bool = False
-    attributes: Annotated[list[AttributeRecord] | object, Field(union_mode="left_to_right")] = None
+    attributes: object = None
 
 
-class Image(_Numbered, Sized):
-    file_name: str
+class Image(Struct, kw_only=True):
+    id: _Key
+    file_name: str | int
+    width: _Number | None = None
+    height: _Number | None = None
     complete: bool | None = None
-    not_exhaustive_category_ids: Sequence[Key] = ()
-    flight: Annotated[str, Field(pattern=r"^[^\x00-\x1f]*$", max_length=600)] | None = None
+    not_exhaustive_category_ids: Sequence[_Key] = ()
+    flight: Annotated[str, Meta(pattern=r"^[^\x00-\x1f\ud800-\udfff]*\Z", max_length=600)] | int | None = None
     split: str | None = None
 
+    def page(self, into: Collector, *, is_complete: bool) -> Page:
+        size, split = stated_size(self.width, self.height), stated_split(self.split)
+        page = into.page(str(self.file_name), size, is_complete=is_complete, split=split)
+        page.flight = None if self.flight is None else str(self.flight)
+        return page
 
-class Annotation(Entry):
-    id: Key | None = None
-    category_id: Key
-    bbox: Four
-    rotated_bbox: tuple[Coordinate, Coordinate, Coordinate, Coordinate, Coordinate] | None = None
-    # Run-length masks are no outline, and cost the annotation nothing.
-    segmentation: Annotated[list[list[Coordinate]] | object, Field(union_mode="left_to_right")] = None
-    outline: list[list[Coordinate]] | None = None
+
+class Annotation(Struct, kw_only=True):
+    id: _Key | None = None
+    category_id: _Key
+    bbox: tuple[_Number, _Number, _Number, _Number]
+    rotated_bbox: tuple[_Number, _Number, _Number, _Number, _Number] | None = None
+    segmentation: object = None  # Run-length masks are no outline, and cost the annotation nothing.
+    outline: _Polygons | None = None
     attributes: object = None
-    iscrowd: bool | None = False
-    ignore: bool | None = False
-    status: StatedStatus | None = None
-    score: Score | None = None
+    iscrowd: bool | float | None = False
+    ignore: bool | float | None = False
+    status: str | None = None
+    score: _Number | None = None
+
+    def category(self, names: Mapping[str, str]) -> str:
+        if (name := names.get(key_of(self.category_id))) is None:
+            raise Invalid(f"There is no category {key_of(self.category_id)}.")
+        return name
 
     def add_to(self, page: Page, category: str, key: object, into: Collector) -> None:
         left, top, width, height = self.bbox
-        stated = self.attributes if isinstance(self.attributes, dict) else {}
-        rotation = stated.get("rotation")  # CVAT's, of the box in `bbox` about its centre.
-        angle = rotation % 360 if isinstance(rotation, int | float) and abs(rotation) < 1e7 else 0
+        angle, tags = 0.0, {}
+        if isinstance(self.attributes, dict):
+            tags = {name: value for name, value in self.attributes.items() if isinstance(value, str)}
+            rotation = self.attributes.get("rotation") or 0  # CVAT's, of the box in `bbox` about its centre.
+            angle = convert(rotation, float, strict=False) % 360
         box = Box(*self.rotated_bbox or (left + width / 2, top + height / 2, width, height, angle))
         polygons = self.outline or self.segmentation
         into.region(
-            *(page, category, box),
+            page,
+            category,
+            box,
             key=key,
-            outline=_outline(polygons, box) if isinstance(polygons, list) else None,
+            outline=_outline(polygons, box) if polygons else None,
             is_ignore=bool(self.iscrowd or self.ignore),
-            status=self.status,
+            status=stated_status(self.status),
             score=self.score,
-            attributes={name: value for name, value in stated.items() if isinstance(value, str)},
+            attributes=tags,
         )
 
 
-class _Expression(Entry):
+class _Expression(Struct):
     text: str
-    annotation_ids: list[Key] | None = None
-    status: StatedStatus | None = None
+    annotation_ids: list[_Key] | None = None
+    status: str | None = None
     target_span: Span | None = None
 
 
@@ -113,54 +123,49 @@ def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
 
 def instances(file: SourceFile, into: Collector) -> dict[str, Page]:
     """Gives the images by their ids."""
-    names, images = header(file, Image, into)
-    pages = {key: _page(image, names, into) for key, image in images.items()}
-    del images
+    names = categories(file, into)
+    pages = {key: _page(image, names, into) for key, image in _by_id(file, "images", Image, into)}
     is_listed = False
     for key, value in json_stream.members(file):
         if key == "annotations":
             is_listed = value is not None
             for line, raw, page in owned(json_stream.listed(key, value), pages, into):
                 with into.entry(line, page):
-                    entry = Annotation.model_validate(raw)
-                    if entry.category_id not in names:
-                        raise Invalid(f"There is no category {entry.category_id}.")
-                    entry.add_to(page, names[entry.category_id], entry.id, into)
+                    entry = convert(raw, Annotation, strict=False)
+                    entry.add_to(page, entry.category(names), _NO_KEY if entry.id is None else key_of(entry.id), into)
         elif key == "expressions":
             for line, raw, page in owned(json_stream.listed(key, value), pages, into):
                 with into.entry(line):
-                    said = _Expression.model_validate(raw)
-                    into.expression(
-                        page, said.text, said.annotation_ids, line, status=said.status, span=said.target_span
-                    )
+                    said = convert(raw, _Expression, strict=False)
+                    keys = None if said.annotation_ids is None else [*map(key_of, said.annotation_ids)]
+                    status = stated_status(said.status)
+                    into.expression(page, said.text, keys, line, status=status, span=said.target_span)
     # A list of images with no `annotations` at all, as test sets ship, says nothing of what is in them.
     for page in () if is_listed else pages.values():
         page.is_complete = False
     return pages
 
 
-def header[Listed: Image](
-    file: SourceFile, shape: type[Listed], into: Collector
-) -> tuple[dict[str, str], dict[str, Listed]]:
-    """Its categories' names and its images, by their ids. They may come before the annotations or after."""
-    categories = images = None
+def categories(file: SourceFile, into: Collector) -> dict[str, str]:
+    """Their names, by their ids."""
+    names = {}
+    for key, category in _by_id(file, "categories", Category, into):
+        attributes = []
+        with suppress(ValidationError):  # Other tools have their own ideas of them.
+            attributes = convert(category.attributes, list[AttributeRecord])
+        with into.entry(None):
+            names[key] = into.category(str(category.name), is_landmark=category.landmark, attributes=attributes)
+    return names
+
+
+def listed(file: SourceFile, name: str) -> json_stream.Entries:
+    """The entries of `images` or `categories`, which may come before the annotations or after."""
     with closing(json_stream.members(file)) as members:
         for key, value in members:
-            if key == "categories":
-                categories = _by_id(key, value, Category, into)
-            elif key == "images":
-                images = _by_id(key, value, shape, into)
-            if categories is not None and images is not None:
-                break
-        else:
-            raise Invalid("It is not COCO, which is an object with lists of `images` and `categories`.")
-    names = {}
-    for key, category in categories.items():
-        with into.entry(None):
-            stated = category.attributes if isinstance(category.attributes, list) else []
-            attributes = [attribute for attribute in stated if isinstance(attribute, AttributeRecord)]
-            names[key] = into.category(category.name, is_landmark=category.landmark, attributes=attributes)
-    return names, images
+            if key == name:
+                yield from json_stream.listed(key, value)
+                return
+    raise Invalid("It is not COCO, which is an object with lists of `images` and `categories`.")
 
 
 def owned[Owner](
@@ -168,46 +173,57 @@ def owned[Owner](
 ) -> Iterator[tuple[int, Any, Owner]]:
     """Each entry, with its line and what its `image_id` names."""
     for line, raw in entries:
-        key = key_of(raw.get("image_id")) if isinstance(raw, dict) else None
-        if key is None or key not in owners:
-            into.report(
-                "It has no `image_id`." if key in {None, "None"} else f"There is no image {key}.", line
-            )
+        if (owner := owners.get(owner_of(raw))) is None:
+            report_orphan(raw, line, into)
         else:
-            yield line, raw, owners[key]
+            yield line, raw, owner
 
 
-def _by_id[Listed: _Numbered](
-    key: str, value: object, shape: type[Listed], into: Collector
-) -> dict[str, Listed]:
-    found: dict[str, Listed] = {}
-    for line, raw in json_stream.listed(key, value):
+def owner_of(raw: object) -> str:
+    """An entry's `image_id`. Where it has none, what no id can be."""
+    key = raw.get("image_id") if isinstance(raw, dict) else None
+    return _NO_KEY if key is None else key_of(key)
+
+
+def report_orphan(raw: object, line: int, into: Collector) -> None:
+    key = owner_of(raw)
+    into.report("It has no `image_id`." if key == _NO_KEY else f"There is no image {key}.", line)
+
+
+def _by_id[Listed: (Category, Image)](
+    file: SourceFile, name: str, shape: type[Listed], into: Collector
+) -> Iterator[tuple[str, Listed]]:
+    seen: dict[str, int] = {}  # A fingerprint of each: the same entry may be listed twice.
+    for line, raw in listed(file, name):
         entry: Listed | None = None
         with into.entry(line):
-            entry = shape.model_validate(raw)
-        if entry and found.setdefault(entry.id, entry) is not entry and found[entry.id] != entry:
-            raise Invalid(f"Two of its {key} have the id {entry.id}, so its boxes cannot be placed.")
-    return found
+            entry = convert(raw, shape, strict=False)
+        if entry is None:
+            continue
+        key, fingerprint = key_of(entry.id), hash(repr(entry))
+        if key not in seen:
+            yield key, entry
+        if seen.setdefault(key, fingerprint) != fingerprint:
+            raise Invalid(f"Two of its {name} have the id {key}, so its boxes cannot be placed.")
 
 
 def _page(image: Image, names: Mapping[str, str], into: Collector) -> Page:
-    is_complete = image.complete is not False or bool(image.not_exhaustive_category_ids)
-    page = into.page(image.file_name, image.size, is_complete=is_complete)
-    page.flight, page.split = image.flight, stated_split(image.split)
-    page.open_categories = [names[key] for key in image.not_exhaustive_category_ids if key in names]
+    open_ids = [*map(key_of, image.not_exhaustive_category_ids)]
+    page = image.page(into, is_complete=image.complete is not False or bool(open_ids))
+    page.open_categories = tuple(names[key] for key in open_ids if key in names)
     return page
 
 
-def _outline(polygons: Sequence[object], box: Box) -> Outline | None:
-    """None where the polygon is only the box's own corners."""
-    flat = [p for p in polygons if isinstance(p, list) and len(p) >= 6 and len(p) % 2 == 0]
-    if not flat or not all(isinstance(value, float) for polygon in flat for value in polygon):
+def _outline(polygons: object, box: Box) -> Outline | None:
+    """None where they are no polygons, or only the box's own corners."""
+    try:
+        flat = [p for p in convert(polygons, _Polygons, strict=False) if len(p) >= 6 and len(p) % 2 == 0]
+    except ValidationError:
         return None
-    rings = [[(x, y) for x, y in batched(polygon, 2, strict=True)] for polygon in flat]
-    is_corners = [len(ring) for ring in rings] == [4] and all(
-        abs(x - cx) + abs(y - cy) < 0.2 for (x, y), (cx, cy) in zip(rings[0], box.corners, strict=True)
-    )
-    return None if is_corners else rings
+    rings = [[*zip(polygon[::2], polygon[1::2], strict=True)] for polygon in flat]
+    if len(flat) == 1 and len(flat[0]) == 8 and max(map(math.dist, rings[0], box.corners)) < 0.2:
+        return None
+    return rings or None
 
 
 def emit(dataset: Dataset, out: Output) -> None:
@@ -226,12 +242,12 @@ def written(
 ) -> Iterator[tuple[ImageRecord, int, list[int]]]:
     """Writes each image, and gives it with its id and its regions'. Scorers take an id of 0 for no match."""
     category_ids = numbered(dataset.categories)
-    targets = {category_ids[fold(c.name)] for c in dataset.categories if not c.is_landmark}
+    targets = {category_ids[c.name] for c in dataset.categories if not c.is_landmark}
     annotation_ids, expression_ids = count(1), count(1)
     keys = ["images", "annotations"] + ["expressions"] * with_expressions
     with json_stream.writing_object(file, head(dataset.categories), *keys) as (images, annotations, *rest):
         for image_id, image in enumerate(dataset.images, 1):
-            open_ids = sorted({*category_ids.values()} - {category_ids[fold(n)] for n in image.complete})
+            open_ids = sorted(map(category_ids.__getitem__, category_ids.keys() - image.complete))
             state = {
                 "complete": bool(targets) and targets.isdisjoint(open_ids),
                 "not_exhaustive_category_ids": open_ids,
@@ -251,8 +267,8 @@ def written(
 
 
 def numbered(categories: Sequence[CategoryRecord]) -> dict[str, int]:
-    """Ids, by folded name."""
-    return {fold(category.name): number for number, category in enumerate(categories, 1)}
+    """Ids, by name."""
+    return {category.name: number for number, category in enumerate(categories, 1)}
 
 
 def head(categories: Sequence[CategoryRecord]) -> dict[str, object]:
@@ -286,7 +302,7 @@ def annotation_entry(
     entry: dict[str, object] = {
         "id": number,
         "image_id": image_id,
-        "category_id": category_ids[fold(region.category)],
+        "category_id": category_ids[region.category],
         "bbox": rounded([left, top, right - left, bottom - top]),
         "segmentation": _polygons(outline or [box.corners]),
         "area": round(sum(shapely.Polygon(ring).area for ring in outline) if outline else box.area, 2),

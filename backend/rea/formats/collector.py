@@ -7,9 +7,11 @@ from collections.abc import Collection, Generator, Hashable, Iterator, Mapping, 
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
+from struct import Struct
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
+import msgspec
 from pydantic import TypeAdapter, ValidationError
 
 from rea import limits
@@ -32,7 +34,9 @@ from rea.text import Name, Sentence, fold
 _MOST_PROBLEMS = 1000
 _HEADER_LINES = 100
 _FARTHEST = 2e6  # Pixels.
-_NAME, _SENTENCE = TypeAdapter[str](Name), TypeAdapter[str](Sentence)
+_NAME, _SENTENCE = TypeAdapter[str](Name), TypeAdapter[str](Sentence).validator
+_CHUNK = Struct("qq")  # The length of what follows, and where the page's chunk before it lies.
+_NOWHERE = -1
 _STATUSES = {None: None} | {status.value: status for status in Status}
 
 type _Row = tuple[Any, ...]
@@ -54,7 +58,7 @@ class Page:
     regions: int = 0
     expressions: int = 0
     unplaced: list[str] = field(default_factory=list)
-    chunks: list[int] = field(default_factory=list)  # Where its rows lie in the file.
+    last_chunk: int = _NOWHERE  # Where its latest rows lie in the file. Each chunk points to the one before.
 
 
 class Collector:
@@ -139,8 +143,8 @@ class Collector:
         """With no category it is an ignore region. Expressions name their targets by `key`."""
         if not (box.w > 0 and box.h > 0):
             raise Invalid("Its box has no width or no height.")
-        if max(box.w, box.h, abs(box.cx), abs(box.cy)) > _FARTHEST:
-            raise Invalid("Its box lies far outside any image.")
+        if not (abs(box.cx) + abs(box.cy) + box.w + box.h < _FARTHEST and abs(box.angle) < _FARTHEST):
+            raise Invalid("Its box lies far outside any image, or has a value that is not a number.")
         name, is_ignore = category and self.category(category), is_ignore or category is None
         if name == "":
             raise Invalid("It has no category.")
@@ -246,25 +250,28 @@ class Collector:
 
     def _turn_to(self, page: Page | None) -> None:
         if self._open and (self._regions or self._expressions):
-            self._open.chunks.append(self._file.seek(0, 2))
             chunk = marshal.dumps((self._regions, self._expressions))
-            self._file.write(len(chunk).to_bytes(8) + chunk)
+            before, self._open.last_chunk = self._open.last_chunk, self._file.seek(0, 2)
+            self._file.write(_CHUNK.pack(len(chunk), before) + chunk)
         self._open, self._regions, self._expressions = page, [], []
 
     def _rows(self, page: Page) -> tuple[list[_Row], list[_Row]]:
-        regions, expressions = [], []
-        for offset in page.chunks:
+        chunks, offset = [], page.last_chunk
+        while offset != _NOWHERE:
             self._file.seek(offset)
-            chunk = marshal.loads(self._file.read(int.from_bytes(self._file.read(8))))
-            regions += chunk[0]
-            expressions += chunk[1]
-        return regions, expressions
+            length, offset = _CHUNK.unpack(self._file.read(_CHUNK.size))
+            chunks.append(marshal.loads(self._file.read(length)))
+        chunks.reverse()
+        return [*regions for regions, _ in chunks], [*expressions for _, expressions in chunks]
 
 
 def _places(regions: Sequence[_Row]) -> dict[Hashable, int]:
     """A key that is used twice names nothing."""
+    places = {row[0]: place for place, row in enumerate(regions)}
+    if len(places) == len(regions):
+        return places
     uses = Counter(row[0] for row in regions)
-    return {row[0]: place for place, row in enumerate(regions) if uses[row[0]] == 1}
+    return {key: place for key, place in places.items() if uses[key] == 1}
 
 
 @dataclass(slots=True)
@@ -279,8 +286,16 @@ class _Entry(AbstractContextManager[None]):
         pass
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
-        if isinstance(error, Invalid):
-            self.into.report(str(error), self.line, self.page)
-        elif isinstance(error, ValidationError):
-            self.into.report(f"{explain(error.errors())}.", self.line, self.page)
-        return isinstance(error, Invalid | ValidationError)
+        match error:
+            case None:
+                return False
+            case Invalid():
+                reason = str(error)
+            case ValidationError():
+                reason = f"{explain(error.errors())}."
+            case msgspec.ValidationError():
+                reason = f"{str(error).replace('$.', '')}."
+            case _:
+                return False
+        self.into.report(reason, self.line, self.page)
+        return True

@@ -10,6 +10,8 @@ from rea.formats.record import Size
 from rea.geometry.box import Box, Coordinate, Point
 from rea.terms import Split, Status
 
+_STATUSES = frozendict({status.value: status for status in Status})
+
 
 def key_of(value: object) -> str:
     """7, 7.0 and "7" are one id."""
@@ -18,12 +20,20 @@ def key_of(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
+def stated_status(name: object) -> Status | None:
+    if name is None:
+        return None
+    if status := _STATUSES.get(str(name).strip().lower()):
+        return status
+    raise Invalid(f"Its status {str(name)[:40]!r} is none of proposed, accepted and rejected.")
+
+
 def as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
 type Key = Annotated[str, BeforeValidator(key_of)]
-type StatedStatus = Annotated[Status, BeforeValidator(lambda status: str(status).strip().lower())]
+type StatedStatus = Annotated[Status, BeforeValidator(stated_status)]
 type Score = Annotated[float, Field(allow_inf_nan=False)]
 type Four = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 type Span = tuple[int, int]
@@ -39,7 +49,11 @@ class Sized(Entry):
 
     @property
     def size(self) -> Size | None:
-        return (round(self.width), round(self.height)) if self.width and self.height else None
+        return stated_size(self.width, self.height)
+
+
+def stated_size(width: float | None, height: float | None) -> Size | None:
+    return (round(width), round(height)) if width and height else None
 
 
 def joined(spans: Sequence[Span], text: str) -> Span | None:

@@ -1,7 +1,7 @@
 """JSON, read and written an entry at a time.
 
-Unlike a streaming library, the standard decoder gives each entry's line, and takes the NaN that Python
-writes, so that one bad number costs one entry and not the file.
+msgspec decodes whole runs of sound entries. The standard decoder takes what lies between the runs: it names a
+fault's line, and reads the NaN that Python writes, so that one bad number costs one entry and not the file.
 """
 
 import json
@@ -10,9 +10,11 @@ import shutil
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, repeat
 from tempfile import TemporaryFile
 from typing import IO, Any, TextIO
 
+import msgspec
 from pydantic_core import to_json
 
 from rea.errors import Invalid, TooLarge
@@ -21,8 +23,10 @@ from rea.formats.source import LONGEST_ENTRY, SourceFile
 type Entries = Iterator[tuple[int, Any]]  # Each with its line.
 
 _MARK = re.compile(r"\S")
-_PARTING = re.compile(r",\s*(?=\{)")
+_OPENING = re.compile(r',\s*\{\s*"[^"]*"')  # Of an object that follows another, up to its first key.
 _decode = json.JSONDecoder().raw_decode
+_encode = msgspec.json.Encoder().encode
+_split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 def entries(file: SourceFile) -> Generator[tuple[int, Any]]:
@@ -34,7 +38,7 @@ def entries(file: SourceFile) -> Generator[tuple[int, Any]]:
 def entries_in(text: TextIO, first_line: int = 1) -> Entries:
     cursor = _Cursor(text, first_line)
     while mark := cursor.peek():
-        yield from cursor.items() if mark == "[" else [cursor.value()]
+        yield from chain.from_iterable(cursor.runs()) if mark == "[" else [cursor.value()]
 
 
 def members(file: SourceFile) -> Generator[tuple[str, Entries | Any]]:
@@ -45,8 +49,8 @@ def members(file: SourceFile) -> Generator[tuple[str, Entries | Any]]:
             _, key = cursor.value()
             cursor.expect(":")
             if cursor.peek() == "[":
-                yield str(key), (items := cursor.items())
-                deque(items, maxlen=0)
+                yield str(key), chain.from_iterable(runs := cursor.runs())
+                cursor.skip(runs)
             else:
                 yield str(key), cursor.value()[1]
         if cursor.peek():
@@ -67,6 +71,7 @@ class _Cursor:
         self._file = file
         self._text, self._at = "", 0
         self._line, self._counted = first_line, 0
+        self._may_run, self._is_skipping = True, False
 
     def peek(self) -> str:
         """The next character that is not space. Empty at the end."""
@@ -91,18 +96,32 @@ class _Cursor:
                 self.expect(",")
         self._at += 1
 
-    def items(self) -> Entries:
+    def runs(self) -> Iterator[Iterable[tuple[int, Any]]]:
+        """A list's entries, some at a time."""
         for _ in self.between("[", "]"):
-            yield self.value()
-            # Objects that follow one another are nearly all of a label file, and need fewer checks.
-            while parting := _PARTING.match(self._text, self._at):
-                try:
-                    value, end = _decode(self._text, parting.end())
-                except ValueError, RecursionError:
-                    break
-                self._at = parting.end()
-                line, self._at = self._count_lines(), end
-                yield line, value
+            yield [self.value()]
+            if self._may_run and (opening := _OPENING.match(self._text, self._at)):
+                self._may_run = False  # One try for each piece that is read.
+                yield self._run(self._text.rfind(opening[0]))
+        self._may_run = True
+
+    def skip(self, runs: Iterator[object]) -> None:
+        self._is_skipping = True
+        deque(runs, maxlen=0)
+        self._is_skipping = False
+
+    def _run(self, end: int) -> Iterable[tuple[int, Any]]:
+        """The entries from the next comma up to `end`. None if they are not all whole and sound."""
+        if end == self._at:
+            return ()
+        text = f"[{self._text[self._at + 1 : end]}]".encode()
+        try:
+            parts = _split(text) if self._is_skipping or b"\n" in text else []
+            values = [] if self._is_skipping else msgspec.json.decode(text)
+        except msgspec.MsgspecError, RecursionError:
+            return ()
+        first, self._at = self._count_lines(), end
+        return zip(_lines_of(parts, text, first) if parts else repeat(first), values, strict=False)
 
     def value(self) -> tuple[int, Any]:
         self.peek()
@@ -140,12 +159,23 @@ class _Cursor:
         if more := self._file.read(max(2**16, held)):
             self._count_lines()
             self._text, self._at, self._counted = self._text[self._at :] + more, 0, 0
+            self._may_run = True
         return bool(more)
+
+
+def _lines_of(parts: Iterable[msgspec.Raw], text: bytes, line: int) -> Iterator[int]:
+    """On which each of these, the entries of a list in `text`, begins."""
+    start, end = 0, 1
+    for part in parts:
+        counted, start = start, text.index(memoryview(part), end)
+        line, end = line + text.count(b"\n", counted, start), start + len(part)
+        yield line
 
 
 def encoded(value: object) -> bytes:
     """In ASCII, since training code opens files in the locale's encoding."""
-    return to_json(value, ensure_ascii=True)
+    text = _encode(value)
+    return text if text.isascii() else to_json(value, ensure_ascii=True)
 
 
 class JsonList:

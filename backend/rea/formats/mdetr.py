@@ -1,89 +1,112 @@
 """MDETR's COCO, as RefDrone uses it. Each of its `images` is one sentence, with its targets' boxes."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import count
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, islice
+from typing import Any
 
+from msgspec import convert
+
+from rea import limits
 from rea.errors import Invalid
 from rea.formats import coco, json_stream, visdrone
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Span, StatedStatus, joined, key_of, stated_split
+from rea.formats.entries import Span, joined, key_of, stated_split, stated_status
+from rea.formats.grouping import grouped
 from rea.formats.output import Output
 from rea.formats.record import Dataset, ExpressionRecord
-from rea.formats.source import LabelSet, Surroundings
+from rea.formats.source import LabelSet, SourceFile, Surroundings
 from rea.terms import Split, Status
 
 FILE = "annotations_mdetr.json"
 _NO_TARGET = {"category_id": -1, "bbox": [0, 0, 0, 0], "area": -1, "iscrowd": -1, "empty": True}
 
 
-class _Image(coco.Image):
+type _Listed = tuple[int, Any]  # An entry as the file has it, after its line.
+
+
+class _Image(coco.Image, kw_only=True):
     caption: str
-    dataset_name: str = ""
-    status: StatedStatus | None = None
+    dataset_name: str | None = None
+    status: str | None = None
 
 
-class _Annotation(coco.Annotation):
+class _Annotation(coco.Annotation, kw_only=True):
     tokens_positive: list[Span] | None = None
-
-
-@dataclass(slots=True)
-class _Sentence:
-    image: _Image
-    page: Page
-    keys: list[int] = field(default_factory=list)
-    span: Span | None = None
-    line: int | None = None  # Of its last annotation.
-    is_whole: bool = True
 
 
 def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
     [file] = labels.files
     with into.reading(file):
-        names, images = coco.header(file, _Image, into)
+        names = coco.categories(file, into)
         stated = next(filter(None, map(Split.named, re.split(r"[\W_]", file.name.stem))), None)
-        pages: dict[str, Page] = {}
-        for image in images.values():
-            if image.file_name not in pages:
-                split = stated_split(image.split) or stated
-                pages[image.file_name] = into.page(
-                    image.file_name, image.size, is_complete=False, split=split
-                )
-                pages[image.file_name].flight = image.flight
-        sentences = {key: _Sentence(image, pages[image.file_name]) for key, image in images.items()}
         # RefDrone's boxes have VisDrone's numbers, from 1, while its list of categories counts from 0.
         from_zero = [names.get(str(number)) for number in range(10)] == list(visdrone.CATEGORIES[1:11])
-        shifted = {str(int(key) + 1): name for key, name in names.items() if from_zero and key.isdecimal()}
-        seen: set[int] = set()
+        shifted = {str(n + 1): names[str(n)] for n in range(len(names)) if str(n) in names}
+        for sentences in grouped(_sentences(file, into)):
+            page, seen = None, set[str]()
+            for line, raw, targets in sentences:
+                image = convert(raw, _Image, strict=False)
+                if page is None:
+                    page = image.page(into, is_complete=False)
+                    page.split = page.split or stated
+                page.split = Split.strictest([page.split, stated_split(image.split)])
+                is_shifted = from_zero and (image.dataset_name or "").lower() == "refdrone"
+                with into.entry(line):
+                    _add(image, line, targets, page, shifted if is_shifted else names, seen, into)
+
+
+def _sentences(file: SourceFile, into: Collector) -> Iterator[tuple[str, tuple[int, Any, list[_Listed]]]]:
+    """Each of `images` with its line and its annotations, after the name of its file."""
+
+    def by_sentence() -> Iterator[tuple[str, tuple[bool, int, Any]]]:
+        for line, raw in coco.listed(file, "images"):
+            with into.entry(line):
+                yield key_of(convert(raw, _Image, strict=False).id), (True, line, raw)
         for key, value in json_stream.members(file):
-            if key == "annotations":
-                for line, raw, sentence in coco.owned(json_stream.listed(key, value), sentences, into):
-                    sentence.line = line
-                    if not (raw.get("empty") is True or key_of(raw.get("category_id")) == "-1"):
-                        is_shifted = from_zero and sentence.image.dataset_name.lower() == "refdrone"
-                        _target(raw, sentence, shifted if is_shifted else names, seen, into)
-        for said in sentences.values():
-            if said.is_whole:
-                keys = said.keys if said.line else None
-                into.expression(
-                    said.page, said.image.caption, keys, said.line, status=said.image.status, span=said.span
-                )
+            for line, raw in json_stream.listed(key, value) if key == "annotations" else ():
+                yield coco.owner_of(raw), (False, line, raw)
+
+    for entries in grouped(by_sentence()):
+        is_image, line, image = next(entries)
+        if not is_image:
+            coco.report_orphan(image, line, into)
+            continue
+        rest = [*islice(entries, limits.REGIONS_PER_IMAGE + 1)]
+        if any(is_another and raw != image for is_another, _, raw in rest):
+            raise Invalid(f"Two of its images have the id {key_of(image['id'])}, so its boxes cannot be placed.")
+        if len(rest) > limits.REGIONS_PER_IMAGE:
+            into.report(f"Its sentence is over the limit of {limits.REGIONS_PER_IMAGE:,} regions an image.", line)
+        else:
+            yield str(image["file_name"]), (line, image, [entry[1:] for entry in rest if not entry[0]])
 
 
-def _target(raw: object, sentence: _Sentence, names: dict[str, str], seen: set[int], into: Collector) -> None:
-    was_whole, sentence.is_whole = sentence.is_whole, False
-    with into.entry(sentence.line):
-        entry = _Annotation.model_validate(raw)
-        if entry.category_id not in names:
-            raise Invalid(f"There is no category {entry.category_id}.")
-        # A box is repeated for each sentence that names it.
-        key = hash((sentence.page.path, entry.category_id, repr((entry.bbox, entry.rotated_bbox))))
-        if key not in seen:
-            entry.add_to(sentence.page, names[entry.category_id], key, into)
-            seen.add(key)
-        sentence.keys.append(key)
-        sentence.span = sentence.span or joined(entry.tokens_positive or (), sentence.image.caption)
-        sentence.is_whole = was_whole
+def _add(
+    image: _Image,
+    line: int,
+    targets: Sequence[_Listed],
+    page: Page,
+    names: Mapping[str, str],
+    seen: set[str],
+    into: Collector,
+) -> None:
+    boxed = [
+        (at, raw) for at, raw in targets if raw.get("empty") is not True and key_of(raw.get("category_id")) != "-1"
+    ]
+    keys, span = [], None
+    for at, raw in boxed:
+        with into.entry(at):
+            entry = convert(raw, _Annotation, strict=False)
+            category = entry.category(names)
+            # A box is repeated for each sentence that names it.
+            if (key := repr((category, entry.bbox, entry.rotated_bbox))) not in seen:
+                entry.add_to(page, category, key, into)
+                seen.add(key)
+            keys.append(key)
+            span = span or joined(entry.tokens_positive or (), image.caption)
+    if len(keys) == len(boxed):
+        status = stated_status(image.status)
+        into.expression(page, image.caption, keys if targets else None, line, status=status, span=span)
 
 
 def emit(dataset: Dataset, out: Output) -> None:

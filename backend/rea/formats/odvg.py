@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from io import StringIO
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
@@ -12,6 +12,7 @@ from rea.errors import Invalid
 from rea.formats import json_stream
 from rea.formats.collector import Collector, Page
 from rea.formats.entries import Entry, Four, Sized, Span, StatedStatus, as_list, joined, rounded, stated_split
+from rea.formats.grouping import grouped
 from rea.formats.output import Output, size_of
 from rea.formats.record import Dataset
 from rea.formats.source import LabelSet, SourceFile, Surroundings
@@ -51,37 +52,47 @@ class _Line(Sized):
 
 
 def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
-    pages: dict[str, Page] = {}
-    seen: set[int] = set()
+    [file] = labels.files
 
-    def keys_of(page: Page, region: _Region) -> Iterator[int]:
+    def by_image() -> Iterator[tuple[str, tuple[int, Any]]]:
+        for line, raw in _entries(file, into):
+            yield str(raw.get("filename") if isinstance(raw, dict) else None), (line, raw)
+
+    with into.reading(file):
+        for lines in grouped(by_image()):
+            _image(lines, into)
+
+
+def _image(lines: json_stream.Entries, into: Collector) -> None:
+    page, seen, has_objects = None, set[str](), False
+
+    def keys_of(page: Page, region: _Region) -> Iterator[str]:
         for bounds in region.bbox:
             # A box is repeated for each sentence that names it.
-            if (key := hash((page.path, region.category, repr(bounds)))) not in seen:
+            if (key := repr((region.category, bounds))) not in seen:
                 into.region(page, region.category, Box.from_bounds(*bounds), key=key, status=region.status)
                 seen.add(key)
             yield key
 
-    with into.reading(labels.files[0]):
-        for line, raw in _entries(labels.files[0], into):
-            with into.entry(line):
-                entry = _Line.model_validate(raw)
-                if entry.filename not in pages:
-                    is_complete, split = entry.detection is not None, stated_split(entry.split)
-                    pages[entry.filename] = into.page(
-                        entry.filename, entry.size, is_complete=is_complete, split=split
-                    )
-                page = pages[entry.filename]
-                if entry.detection:
-                    for instance in entry.detection.instances:
-                        with into.entry(line, page):
-                            list(keys_of(page, instance))
-                elif said := entry.grounding:
-                    for text, span, regions in _sentences(said):
-                        keys = [*keys_of(page, region) for region in regions]
-                        into.expression(page, text, keys, line, status=said.status, span=span)
-                else:
-                    raise Invalid("It has neither `grounding` nor `detection`.")
+    problems = into.counts["problems"]
+    for line, raw in lines:
+        with into.entry(line):
+            entry = _Line.model_validate(raw)
+            if not (entry.detection or entry.grounding):
+                raise Invalid("It has neither `grounding` nor `detection`.")
+            split = stated_split(entry.split)
+            page = page or into.page(entry.filename, entry.size, is_complete=False)
+            page.split = Split.strictest([page.split, split])
+            has_objects |= entry.detection is not None
+            for instance in entry.detection.instances if entry.detection else ():
+                with into.entry(line):
+                    list(keys_of(page, instance))
+            if said := entry.grounding:
+                for text, span, regions in _sentences(said):
+                    keys = [*keys_of(page, region) for region in regions]
+                    into.expression(page, text, keys, line, status=said.status, span=span)
+    if page:
+        page.is_complete = has_objects and into.counts["problems"] == problems
 
 
 def _entries(file: SourceFile, into: Collector) -> json_stream.Entries:

@@ -11,7 +11,8 @@ type Size = tuple[int, int]  # Width and height.
 type Window = tuple[int, int, int, int]  # Left, top, right, bottom.
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed, but not frozen either: that would make each seven times as dear to make.
+@dataclass(slots=True)
 class RegionRecord:
     category: str
     box: Box
@@ -23,7 +24,7 @@ class RegionRecord:
     authorship: Authorship | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ExpressionRecord:
     text: str
     targets: Sequence[int]  # Places in the image's list of regions.

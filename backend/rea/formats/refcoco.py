@@ -18,7 +18,6 @@ from rea.formats.output import Output
 from rea.formats.record import Dataset, ExpressionRecord
 from rea.formats.source import LabelSet, Surroundings
 from rea.terms import Split, Status
-from rea.text import fold
 
 INSTANCES = "instances.json"
 _NO_TARGET = -1
@@ -92,7 +91,7 @@ def _refs(dataset: Dataset, out: Output, folder: str) -> Iterator[dict[str, Any]
             for expression in image.expressions:
                 by_targets[*expression.targets,].append(_sentence(next(sentence_ids), expression))
             for targets, sentences in by_targets.items():
-                categories = [category_ids[fold(image.regions[place].category)] for place in targets]
+                categories = [category_ids[image.regions[place].category] for place in targets]
                 yield {
                     "ref_id": next(ref_ids),
                     "ann_id": [ids[place] for place in targets] or [_NO_TARGET],
