@@ -110,6 +110,9 @@ def page_of(server, browser):
             [{"name": name, "value": value, "url": server.url} for name, value in user.client.cookies.items()]
         )
         context.on("weberror", lambda error: errors.append(error.error))
+        context.on(
+            "console", lambda line: "Content Security Policy" in line.text and errors.append(line.text)
+        )
         context.on("dialog", lambda dialog: dialog.accept())
         return context.new_page()
 

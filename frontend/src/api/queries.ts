@@ -38,6 +38,8 @@ export const jobsQuery = (id: number) =>
     refetchInterval: ({ state }) => (state.data?.some(isActive) ? 700 : 4000),
   });
 
+export const refreshJobs = (id: number) => queryClient.invalidateQueries(jobsQuery(id));
+
 export const PAGE_SIZE = 60;
 
 export const imagesQuery = (id: number, show: Show, page: number) =>

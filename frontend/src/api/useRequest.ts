@@ -1,11 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import { queryClient } from "./client";
-import { jobsQuery, refreshProject } from "./queries";
+import { refreshJobs, refreshProject } from "./queries";
 
 /** Sends a request that changes a project, and then refreshes the project and its jobs. */
 export const useRequest = (projectId: number) =>
   useMutation({
     mutationFn: (send: () => Promise<unknown>) => send(),
-    onSettled: () =>
-      Promise.all([refreshProject(projectId), queryClient.invalidateQueries(jobsQuery(projectId))]),
+    onSettled: () => Promise.all([refreshProject(projectId), refreshJobs(projectId)]),
   }).mutate;

@@ -1,8 +1,8 @@
 import { Alert, Button, Group, List, Modal, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, ofProject, queryClient, unwrap } from "../api/client";
-import { jobsQuery, projectQuery } from "../api/queries";
+import { api, ofProject, unwrap } from "../api/client";
+import { projectQuery, refreshJobs } from "../api/queries";
 import { DEFAULT_OPTIONS, ExportFields, isReady } from "../datasets/ExportFields";
 import type { ExportOptions, Outlook } from "../datasets/types";
 import { useOutbox } from "../review/edits/outbox";
@@ -23,7 +23,7 @@ export function ExportDialog({ projectId, onClose }: { projectId: number; onClos
   });
   const start = useMutation({
     mutationFn: () => unwrap(api.POST("/api/projects/{project_id}/exports", { params, body: options })),
-    onSuccess: () => queryClient.invalidateQueries(jobsQuery(projectId)).then(onClose),
+    onSuccess: () => refreshJobs(projectId).then(onClose),
   });
   const shown = isReady(options) ? outlook : undefined;
 

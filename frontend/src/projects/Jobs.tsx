@@ -2,35 +2,13 @@ import { Button, CloseButton, Group, Paper, Progress, ScrollArea, Stack, Text } 
 import { useLocalStorage } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
-import { api, ofProject, queryClient, unwrap } from "../api/client";
-import { isActive, jobsQuery, refreshProject } from "../api/queries";
+import { api, ofProject, unwrap } from "../api/client";
+import { isActive, jobsQuery, refreshJobs, refreshProject } from "../api/queries";
 import type { Job, Project } from "../api/types";
 import { may } from "../team/roles";
 import { clock, figure } from "../words";
+import { JOB_TITLES } from "./jobTitles";
 import { discardUpload, dismissUpload, useUploads } from "./uploads";
-
-const TITLES: Record<Job["kind"], string> = {
-  import: "Import",
-  draft: "Drafting",
-  describe: "Rewording",
-  enrich: "Describing",
-  check: "Checking",
-  trial: "Trial",
-  calibrate: "Calibrating",
-  rank: "Ordering",
-  train: "Training",
-  segment: "Click",
-  similar: "Find similar",
-  locate: "Finding a box",
-  ground: "Finding boxes",
-  recheck: "Checking",
-  send_back: "Sending back",
-  freeze: "Freezing",
-  preview: "Preview",
-  export: "Export",
-  publish: "Export",
-  evaluate: "Scoring",
-};
 
 const isExport = (job: Job) => job.kind === "export" || job.kind === "publish";
 
@@ -100,7 +78,7 @@ function JobTask({ job, isOwner, onDismiss }: { job: Job; isOwner: boolean; onDi
       action === "resume"
         ? unwrap(api.POST("/api/projects/{project_id}/enrich", { params: ofProject(job.project_id) }))
         : unwrap(api.POST(`/api/jobs/{job_id}/${action}`, { params: { path: { job_id: job.id } } })),
-    onSuccess: () => queryClient.invalidateQueries(jobsQuery(job.project_id)),
+    onSuccess: () => refreshJobs(job.project_id),
   });
   const count = job.total
     ? [job.done, job.total].map(job.kind === "train" ? clock : figure).join(" of ")
@@ -110,7 +88,7 @@ function JobTask({ job, isOwner, onDismiss }: { job: Job; isOwner: boolean; onDi
   const action = isActive(job) ? "cancel" : isPaused ? "resume" : job.status !== "done" && "retry";
   return (
     <Task
-      title={`${TITLES[job.kind]}${job.status === "failed" || isPaused ? ` ${job.status}` : ""}`}
+      title={`${JOB_TITLES[job.kind]}${job.status === "failed" || isPaused ? ` ${job.status}` : ""}`}
       message={isActive(job) ? [count, step].filter(Boolean).join(" · ") : job.message}
       share={isActive(job) ? job.done / (job.total || 1) : undefined}
       problems={job.problems}

@@ -1,12 +1,13 @@
 import { ActionIcon, Alert, Button, Group, Menu, Stack, Text, Title } from "@mantine/core";
 import { IconDots, IconDownload } from "@tabler/icons-react";
-import { Link, useNavigate } from "@tanstack/react-router";
+import { useNavigate } from "@tanstack/react-router";
 import { lazy, Suspense, useState } from "react";
 import { api, ofProject, queryClient, unwrap } from "../api/client";
 import type { Project } from "../api/types";
 import { Offers } from "../endpoint/Offers";
 import { Confirm } from "../shell/Confirm";
 import { Frame } from "../shell/Frame";
+import { ButtonLink, MenuLink } from "../shell/links";
 import { Notice } from "../shell/states";
 import { may } from "../team/roles";
 import { counted, figure } from "../words";
@@ -44,13 +45,9 @@ function Overview({ project }: { project: Project }) {
             Export
           </Button>
           {open_pairs > 0 && may(project, "referee") && (
-            <Button
-              renderRoot={(props) => (
-                <Link to="/projects/$projectId/pairs" params={{ projectId: project.id }} {...props} />
-              )}
-            >
+            <ButtonLink to="/projects/$projectId/pairs" params={{ projectId: project.id }}>
               Review {counted(open_pairs, "pair")}
-            </Button>
+            </ButtonLink>
           )}
           {isOwner && <More project={project} />}
         </Group>
@@ -97,13 +94,9 @@ function More({ project }: { project: Project }) {
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
-          <Menu.Item
-            renderRoot={(props) => (
-              <Link to="/projects/$projectId/trash" params={{ projectId: project.id }} {...props} />
-            )}
-          >
+          <MenuLink to="/projects/$projectId/trash" params={{ projectId: project.id }}>
             Deleted images
-          </Menu.Item>
+          </MenuLink>
           <Menu.Item onClick={() => setDeleting(true)}>Delete the project</Menu.Item>
         </Menu.Dropdown>
       </Menu>

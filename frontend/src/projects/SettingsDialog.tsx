@@ -24,7 +24,7 @@ export function SettingsDialog({ project, onClose }: Props) {
   }
 
   return (
-    <Modal opened onClose={close} title="Settings" size={1040} closeButtonProps={{ "aria-label": "Close" }}>
+    <Modal opened onClose={close} title="Settings" size={1040}>
       <Tabs defaultValue="categories">
         <Tabs.List mb="md">
           <Tabs.Tab value="categories">Categories</Tabs.Tab>

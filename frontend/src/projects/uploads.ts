@@ -2,11 +2,11 @@
 
 import { v4 as uuid } from "uuid";
 import { create } from "zustand";
-import { api, isPassing, queryClient, unwrap } from "../api/client";
-import { jobsQuery } from "../api/queries";
+import { api, isPassing, unwrap } from "../api/client";
+import { refreshJobs } from "../api/queries";
 import type { ImportChoices } from "../datasets/types";
 
-export type Chosen = { path: string; file: File };
+type Chosen = { path: string; file: File };
 export type Upload = {
   id: string;
   projectId: number;
@@ -19,6 +19,8 @@ export type Upload = {
   stage: "sending" | "waiting" | "ended";
   hasVideo: boolean;
 };
+
+type Address = Pick<Upload, "id" | "projectId">;
 
 const AT_ONCE = 4;
 const LABELS = /\.(zip|jsonl?|geojson|txt|xml|[ct]sv)$/i;
@@ -57,23 +59,13 @@ export async function upload(projectId: number, chosen: Chosen[]): Promise<void>
   const report = (name: string, error: unknown) =>
     change(id, ({ problems }) => ({ problems: [...problems, `${name}: ${(error as Error).message}`] }));
 
-  const params = paramsOf(started);
   const queue = files.values();
   let hasSent = false;
   const sendSome = async () => {
     for (const { path, file } of queue) {
       if (!find(id)) return;
       try {
-        await persistently(() =>
-          unwrap(
-            api.PUT("/api/projects/{project_id}/uploads/{upload_id}/files", {
-              params: { ...params, query: { path } },
-              body: "",
-              bodySerializer: () => file,
-              headers: { "Content-Type": "application/octet-stream" },
-            }),
-          ),
-        );
+        await sendFile(started, { path, file });
         hasSent = true;
       } catch (error) {
         report(path, error);
@@ -98,6 +90,18 @@ export async function upload(projectId: number, chosen: Chosen[]): Promise<void>
   }
 }
 
+export const sendFile = (upload: Address, { path, file }: Chosen) =>
+  persistently(() =>
+    unwrap(
+      api.PUT("/api/projects/{project_id}/uploads/{upload_id}/files", {
+        params: { ...paramsOf(upload), query: { path } },
+        body: "",
+        bodySerializer: () => file,
+        headers: { "Content-Type": "application/octet-stream" },
+      }),
+    ),
+  );
+
 export async function startImport(
   upload: Upload,
   body?: ImportChoices,
@@ -107,7 +111,7 @@ export async function startImport(
   await persistently(() =>
     unwrap(api.POST("/api/projects/{project_id}/uploads/{upload_id}/import", { params, body })),
   );
-  await queryClient.invalidateQueries(jobsQuery(upload.projectId));
+  await refreshJobs(upload.projectId);
   end(upload.id);
 }
 
@@ -124,7 +128,7 @@ function end(id: string) {
   else dismissUpload(id);
 }
 
-const paramsOf = ({ id, projectId }: Upload) => ({ path: { project_id: projectId, upload_id: id } });
+const paramsOf = ({ id, projectId }: Address) => ({ path: { project_id: projectId, upload_id: id } });
 
 /** Rides out a short loss of the network, or a restart of the server. */
 async function persistently(send: () => Promise<unknown>, tries = 4): Promise<unknown> {

@@ -1,12 +1,10 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import type { Order } from "../api/types";
-import { type Filter, parseFilter } from "../search/filter";
+import { type Filter, oneOf, parseFilter, text } from "../search/filter";
 import { getParentRoute, positive, projectParams } from "../shell/routing";
 import type { Bounds } from "./canvas/boxes";
 import { type BoxFilter, parseBoxFilter } from "./image/filter";
 
-const text = (value: unknown) => (typeof value === "string" ? value : undefined);
-const oneOf = <Name extends string>(value: unknown, ...names: Name[]) => names.find((name) => name === value);
 const isBounds = (value: unknown): value is Bounds =>
   Array.isArray(value) &&
   value.length === 4 &&
@@ -26,7 +24,7 @@ const pairs = createRoute({
   }): { image?: number; pair?: string; order?: Order; find?: Filter } => ({
     image: positive(image),
     pair: text(pair),
-    order: oneOf(order, "images", "confident", "doubtful"),
+    order: oneOf("images", "confident", "doubtful")(order),
     find: find ? parseFilter({ ...find }) : undefined,
   }),
   component: lazyRouteComponent(() => import("./pairs/PairsView"), "PairsView"),
@@ -54,8 +52,8 @@ const grid = createRoute({
   params: projectParams,
   validateSearch: (search): { category?: number; status?: "accepted"; order?: "doubtful" } => ({
     category: positive(search.category),
-    status: oneOf(search.status, "accepted"),
-    order: oneOf(search.order, "doubtful"),
+    status: oneOf("accepted")(search.status),
+    order: oneOf("doubtful")(search.order),
   }),
   component: lazyRouteComponent(() => import("./grid/GridView"), "GridView"),
 });

@@ -1,7 +1,7 @@
 import { Button, Divider, Group, Input, NumberInput, Pill, Select, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { api, ofProject, unwrap } from "../api/client";
 import type { Project } from "../api/types";
+import { membersQuery } from "../team/queries";
 import { appliesTo, filterOf, type Key, kindOf, type Search } from "./filter";
 
 /** `replace` keeps the change out of the browser's history. */
@@ -62,10 +62,7 @@ function fromCharts({ word, flight, altitude, pitch, since, until, min_x, max_x,
 
 export function Filters({ project, search, change }: { project: Project; search: Search; change: Change }) {
   const kind = kindOf(search);
-  const { data: members = [] } = useQuery({
-    queryKey: ["project", project.id, "members"],
-    queryFn: () => unwrap(api.GET("/api/projects/{project_id}/members", { params: ofProject(project.id) })),
-  });
+  const { data: members = [] } = useQuery(membersQuery(project.id));
   const clear = (keys: string[]) => change(Object.fromEntries(keys.map((key) => [key, undefined])));
 
   function choice(key: Key, label: string, known: Option[]) {

@@ -1,10 +1,11 @@
+import { ButtonLink } from "../shell/links";
 import "./search.css";
 
 import { Alert, Button, CloseButton, Group, SegmentedControl, Stack, Text, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { useNavigate, useSearch } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
 import type { Project } from "../api/types";
 import { Frame } from "../shell/Frame";
@@ -76,19 +77,14 @@ function Results({ project, search, change }: { project: Project; search: Search
             : !hits.error && "Searching…"}
         </Text>
         {items.length > 0 && leadsToPairs && (
-          <Button
+          <ButtonLink
+            to="/projects/$projectId/pairs"
+            params={{ projectId: project.id }}
+            search={{ find: pairsOf(search) }}
             flex="none"
-            renderRoot={(props) => (
-              <Link
-                {...props}
-                to="/projects/$projectId/pairs"
-                params={{ projectId: project.id }}
-                search={{ find: pairsOf(search) }}
-              />
-            )}
           >
             {may(project, "referee") ? "Review" : "Go through"} {kind === "pairs" ? "these" : "their pairs"}
-          </Button>
+          </ButtonLink>
         )}
       </Group>
       {hits.error && (

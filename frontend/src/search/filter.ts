@@ -8,9 +8,9 @@ const id: Parser<number> = (value) =>
   Number.isInteger(value) && (value as number) > 0 ? (value as number) : undefined;
 const yesOrNo: Parser<boolean> = (value) => (typeof value === "boolean" ? value : undefined);
 // The router reads `?text=737` as a number.
-const text: Parser<string> = (value) =>
+export const text: Parser<string> = (value) =>
   value != null && typeof value !== "object" && `${value}`.trim() ? `${value}` : undefined;
-const oneOf =
+export const oneOf =
   <const Name extends string>(...names: Name[]): Parser<Name> =>
   (value) =>
     names.find((name) => name === value);

@@ -131,12 +131,7 @@ function CorrectionDialog({ projectId, flight, scenes, onClose }: DialogProps) {
     description: `Now: ${summary(flight, name)}`,
   });
   return (
-    <Modal
-      opened
-      onClose={onClose}
-      title={`Correct ${nameOf(flight)}`}
-      closeButtonProps={{ "aria-label": "Close" }}
-    >
+    <Modal opened onClose={onClose} title={`Correct ${nameOf(flight)}`}>
       <Stack
         component="form"
         gap="xs"

@@ -1,8 +1,9 @@
+import { useSessionStorage } from "@mantine/hooks";
+import { TextLink } from "../shell/links";
 import "./team.css";
 
-import { Anchor, Group, SegmentedControl, Stack, Text, TextInput, UnstyledButton } from "@mantine/core";
+import { Group, SegmentedControl, Stack, Text, TextInput, UnstyledButton } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { useMemo, useRef, useState } from "react";
 import { api, unwrap } from "../api/client";
 import { refreshProject } from "../api/queries";
@@ -64,7 +65,11 @@ function objection({ finding, clicks, targets }: Disagreement): string {
 
 function Case({ projectId, dispute }: { projectId: number; dispute: Disagreement }) {
   const canvas = useRef<ImageCanvas>(undefined);
-  const [comment, setComment] = useState(dispute.ruling_comment);
+  const [comment, setComment] = useSessionStorage({
+    key: `rea:typing:ruling ${dispute.id} ${dispute.ruling_comment}`,
+    defaultValue: dispute.ruling_comment,
+    getInitialValueInEffect: false,
+  });
   const settle = useMutation({
     mutationFn: (ruling: Ruling) => {
       const params = { path: { project_id: projectId, look_id: dispute.id } };
@@ -105,20 +110,13 @@ function Case({ projectId, dispute }: { projectId: number; dispute: Disagreement
           {dispute.first_referee_name ? `${dispute.first_referee_name} accepted it` : "It was imported"}.{" "}
           {dispute.referee_name} {objection(dispute)}
           {dispute.comment ? `: “${dispute.comment}”` : "."}{" "}
-          <Anchor
-            inherit
-            underline="always"
-            renderRoot={(props) => (
-              <Link
-                to="/projects/$projectId/images/$imageId"
-                params={params}
-                search={{ pair: dispute.expression_id }}
-                {...props}
-              />
-            )}
+          <TextLink
+            to="/projects/$projectId/images/$imageId"
+            params={params}
+            search={{ pair: dispute.expression_id }}
           >
             Mend it on {dispute.image_name}
-          </Anchor>
+          </TextLink>
         </Text>
         <Group justify="center" gap="xs">
           {rulings.map((action) => (

@@ -1,6 +1,5 @@
 import { Button, Group, NumberInput, SimpleGrid, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { api, ofProject, unwrap } from "../api/client";
 import { jobsQuery } from "../api/queries";
@@ -9,6 +8,7 @@ import { useRequest } from "../api/useRequest";
 import { Jobs } from "../projects/Jobs";
 import { Figure } from "../shell/Figure";
 import { Content, Frame, Section } from "../shell/Frame";
+import { ButtonLink } from "../shell/links";
 import { Pending } from "../shell/states";
 import { counted, figure } from "../words";
 import { type Agreement, agreementQuery, type Quality, qualityQuery, type Share } from "./queries";
@@ -45,13 +45,9 @@ function Overview({ project }: { project: Project }) {
           action={
             may(project, "referee") &&
             waiting_for_you > 0 && (
-              <Button
-                renderRoot={(props) => (
-                  <Link to="/projects/$projectId/second-look" params={params} {...props} />
-                )}
-              >
+              <ButtonLink to="/projects/$projectId/second-look" params={params}>
                 Look at {capped(waiting_for_you)}
-              </Button>
+              </ButtonLink>
             )
           }
         >
@@ -62,14 +58,13 @@ function Overview({ project }: { project: Project }) {
           value={figure(disagreements)}
           action={
             may(project, "owner") && (
-              <Button
+              <ButtonLink
+                to="/projects/$projectId/quality/disagreements"
+                params={params}
                 variant={disagreements ? "filled" : "default"}
-                renderRoot={(props) => (
-                  <Link to="/projects/$projectId/quality/disagreements" params={params} {...props} />
-                )}
               >
                 {disagreements ? "Settle them" : "See settled ones"}
-              </Button>
+              </ButtonLink>
             )
           }
         >

@@ -1,11 +1,11 @@
+import { ButtonLink } from "../shell/links";
+import { type Answer, useAnswer } from "./useAnswer";
 import "./team.css";
 
-import { Button, Group, Stack, Text, TextInput } from "@mantine/core";
+import { Group, Stack, Text, TextInput } from "@mantine/core";
 import { IconFocus2 } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef, useState } from "react";
-import { api, isPassing, queryClient, unwrap } from "../api/client";
 import type { ImageCanvas } from "../review/canvas/ImageCanvas";
 import { prefetch } from "../review/canvas/tiles";
 import { isComposing } from "../review/commands/keys";
@@ -25,10 +25,11 @@ export const SecondLookPage = () => (
 function Queue({ projectId }: { projectId: number }) {
   const { data: pairs, error, isFetching } = useQuery(secondLooksQuery(projectId));
   const { data: quality } = useQuery(qualityQuery(projectId));
+  const answer = useAnswer(projectId);
   const [pair, next] = pairs ?? [];
   useEffect(() => next && prefetch(next.image, boundsOf(next)), [next]);
 
-  if (pair) return <Question projectId={projectId} pair={pair} waiting={quality?.waiting_for_you} />;
+  if (pair) return <Question pair={pair} answer={answer} waiting={quality?.waiting_for_you} />;
   if (!pairs || error || isFetching) return <Pending error={error} />;
   return (
     <Notice
@@ -38,61 +39,41 @@ function Queue({ projectId }: { projectId: number }) {
         {quality && `A random ${percent(quality.share)} of the pairs that others accept come here. `}
         You get the sentence alone, and find its target. That measures how right the data set is.
       </Text>
-      <Button
-        variant="default"
-        renderRoot={(props) => <Link to="/projects/$projectId/quality" params={{ projectId }} {...props} />}
-      >
+      <ButtonLink to="/projects/$projectId/quality" params={{ projectId }} variant="default">
         See the error rate
-      </Button>
+      </ButtonLink>
     </Notice>
   );
 }
 
-type Draft = { id: string; clicks: Spot[]; comment: string };
+type Props = { pair: BlindPair; answer: ReturnType<typeof useAnswer>; waiting?: number };
 
-function Question({ projectId, pair, waiting }: { projectId: number; pair: BlindPair; waiting?: number }) {
+function Question({ pair, answer, waiting }: Props) {
   const canvas = useRef<ImageCanvas>(undefined);
   const field = useRef<HTMLInputElement>(null);
   const [hasCrosshair, setCrosshair] = useState(false);
-  const [written, write] = useState<Draft>();
+  const { kept, isGiven } = answer;
   const draft = useMemo(
-    () => (written?.id === pair.id ? written : { id: pair.id, clicks: [], comment: "" }),
-    [written, pair.id],
+    () => (kept?.id === pair.id ? kept : { id: pair.id, clicks: [], comment: "" }),
+    [kept, pair.id],
   );
   const { clicks, comment } = draft;
-  const { queryKey } = secondLooksQuery(projectId);
-
-  const answer = useMutation({
-    mutationFn: ({ id, ...body }: Draft & { finding: Finding }) => {
-      const params = { path: { project_id: projectId, look_id: id } };
-      return unwrap(api.PUT("/api/projects/{project_id}/second-looks/{look_id}", { params, body }));
-    },
-    async onSuccess(_reply, { id }) {
-      await queryClient.cancelQueries({ queryKey });
-      queryClient.setQueryData(queryKey, (pairs) => pairs?.filter((other) => other.id !== id));
-    },
-    onSettled(_reply, error) {
-      if (isPassing(error)) return; // The clicks and the comment stay, to be sent again.
-      queryClient.invalidateQueries({ queryKey });
-      queryClient.invalidateQueries(qualityQuery(projectId), { cancelRefetch: false });
-    },
-  });
+  const write = (changes: Partial<Answer>) => isGiven || answer.write({ ...draft, ...changes });
 
   const say = (key: string, label: string, finding: Finding, isApt: boolean): Action => ({
     key,
     label,
-    isOff: !isApt || answer.isPending,
-    run: () => answer.mutate({ ...draft, finding }),
+    isOff: !isApt || isGiven,
+    run: () => write({ finding }),
   });
   const isTrue = say("a", "Every detail is true", "true", clicks.length > 0);
   const others = [
     say("x", "A detail is false", "false_detail", clicks.length > 0),
     say("m", "It could mean another", "ambiguous", true),
     say("n", "Nothing fits", "true", !clicks.length),
-    { key: "escape", label: "Clear", isOff: !clicks.length, run: () => write({ ...draft, clicks: [] }) },
+    { key: "escape", label: "Clear", isOff: !clicks.length, run: () => write({ clicks: [] }) },
   ];
-  const click = (spot: Spot, isAdding: boolean) =>
-    write({ ...draft, clicks: [...(isAdding ? clicks : []), spot] });
+  const click = (spot: Spot, isAdding: boolean) => write({ clicks: [...(isAdding ? clicks : []), spot] });
   const clickMiddle = (isAdding: boolean) => {
     const middle = canvas.current?.middleBox;
     if (middle && hasCrosshair) click({ x: middle.cx, y: middle.cy }, isAdding);
@@ -144,16 +125,18 @@ function Question({ projectId, pair, waiting }: { projectId: number; pair: Blind
             w={240}
             maxLength={1000}
             value={comment}
-            onChange={(event) => write({ ...draft, comment: event.currentTarget.value })}
+            onChange={(event) => write({ comment: event.currentTarget.value })}
             onKeyDown={({ key, nativeEvent, currentTarget }) =>
               !isComposing(nativeEvent) && ["Enter", "Escape"].includes(key) && currentTarget.blur()
             }
           />
         </Group>
         <Text size="sm" c="dimmed" ta="center">
-          {hasCrosshair
-            ? "Arrows move the sight, + and − zoom, P picks what is under it, Shift+P adds another"
-            : "Click what the sentence means, and Shift-click if it names several. Then say whether it is true"}
+          {answer.isDelayed
+            ? "Your answer is not saved yet: kept in this browser"
+            : hasCrosshair
+              ? "Arrows move the sight, + and − zoom, P picks what is under it, Shift+P adds another"
+              : "Click what the sentence means, and Shift-click if it names several. Then say whether it is true"}
           {!!waiting && ` · ${capped(waiting)} left`}
         </Text>
       </Stack>

@@ -2,7 +2,7 @@ import { ColorSwatch, Grid, Group, Stack, Table, Text, Title } from "@mantine/co
 import { Link } from "@tanstack/react-router";
 import type { CSSProperties } from "react";
 import type { Miss, Project, Round } from "../api/types";
-import { boundsOf, corners } from "../review/canvas/boxes";
+import { Crop } from "../review/Crop";
 
 /** One round's scores by category, beside those of the model that it had to beat, and its worst misses. */
 export function RoundDetails({ project, round }: { project: Project; round: Round }) {
@@ -63,17 +63,14 @@ function Misses({ title, project, misses, isInvented = false }: MissesProps) {
       </Title>
       <div className="tiles" style={{ "--tile-width": "100px" } as CSSProperties}>
         {shown.map((miss) => (
-          <Crop key={JSON.stringify(miss)} project={project} miss={miss} />
+          <MissTile key={JSON.stringify(miss)} project={project} miss={miss} />
         ))}
       </div>
     </>
   );
 }
 
-function Crop({ project, miss: { image_id, category_id, box } }: { project: Project; miss: Miss }) {
-  const [left, top, right, bottom] = boundsOf([box]);
-  const side = Math.round(1.5 * Math.max(right - left, bottom - top) + 24);
-  const [x, y] = [Math.round(box.cx - side / 2), Math.round(box.cy - side / 2)];
+function MissTile({ project, miss: { image_id, category_id, box } }: { project: Project; miss: Miss }) {
   const name = project.categories.find(({ id }) => id === category_id)?.name;
   return (
     <Link
@@ -81,21 +78,12 @@ function Crop({ project, miss: { image_id, category_id, box } }: { project: Proj
       to="/projects/$projectId/images/$imageId"
       params={{ projectId: project.id, imageId: image_id }}
     >
-      <svg viewBox={`${x} ${y} ${side} ${side}`} style={{ aspectRatio: 1 }}>
-        <title>Open the image</title>
-        <image
-          href={`/api/images/${image_id}/crop?left=${x}&top=${y}&side=${side}`}
-          {...{ x, y }}
-          width={side}
-          height={side}
-        />
-        <polygon
-          points={corners(box).join(" ")}
-          fill="none"
-          stroke="#ffd43b"
-          vectorEffect="non-scaling-stroke"
-        />
-      </svg>
+      <Crop
+        image={{ crop_url: `/api/images/${image_id}/crop?` }}
+        box={box}
+        room={2}
+        style={{ aspectRatio: 1 }}
+      />
       <Text size="xs" px={6} py={2} truncate>
         {name}
       </Text>

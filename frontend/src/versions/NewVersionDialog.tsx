@@ -1,10 +1,11 @@
-import { Alert, Autocomplete, Button, Modal, Stack, Textarea, TextInput } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { Alert, Autocomplete, Textarea, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, ofProject, queryClient, unwrap } from "../api/client";
-import { jobsQuery, meQuery } from "../api/queries";
+import { api, ofProject, unwrap } from "../api/client";
+import { meQuery, refreshJobs } from "../api/queries";
 import type { Project } from "../api/types";
 import { useOutbox } from "../review/edits/outbox";
+import { FormDialog } from "../shell/FormDialog";
 import { counted } from "../words";
 import { flightsQuery, leaksQuery, type Version } from "./queries";
 
@@ -38,66 +39,53 @@ export function NewVersionDialog({ project, versions, onClose }: Props) {
     value: form[name],
     onChange: ({ target }: { target: { value: string } }) => setForm({ ...form, [name]: target.value }),
   });
-  const create = useMutation({
-    mutationFn: () => {
-      const body = { ...form, url: form.url.trim() || null };
-      return unwrap(api.POST("/api/projects/{project_id}/versions", { params: ofProject(project.id), body }));
-    },
-    onSuccess: () => queryClient.invalidateQueries(jobsQuery(project.id)).then(onClose),
-    meta: { showsItsOwnError: true },
-  });
+  const create = async () => {
+    const body = { ...form, url: form.url.trim() || null };
+    await unwrap(api.POST("/api/projects/{project_id}/versions", { params: ofProject(project.id), body }));
+    await refreshJobs(project.id);
+  };
+  const verb = isSaving ? "Saving your last edits…" : "Freeze the accepted work";
   return (
-    <Modal
-      opened
-      onClose={onClose}
+    <FormDialog
       title="New version"
       size="lg"
-      closeButtonProps={{ "aria-label": "Close" }}
+      verb={verb}
+      isDisabled={isSaving}
+      submit={create}
+      onClose={onClose}
     >
-      <Stack
-        component="form"
-        onSubmit={(event) => {
-          event.preventDefault();
-          create.mutate();
-        }}
-      >
-        <TextInput label="Name" required maxLength={100} data-autofocus {...field("name")} />
-        <Textarea
-          label="Description"
-          description="For the data card: what the images show, where they come from, and whom to credit for them."
-          autosize
-          minRows={3}
-          maxRows={10}
-          maxLength={4000}
-          {...field("description")}
-        />
-        <Autocomplete
-          label="Licence"
-          description="It can be no more open than that of the images and of any imported labels."
-          required
-          maxLength={100}
-          data={LICENCES}
-          filter={({ options }) => options}
-          value={form.licence}
-          onChange={(licence) => setForm({ ...form, licence })}
-        />
-        <TextInput label="Made by" required maxLength={100} {...field("creator")} />
-        <TextInput label="Where it will be published" type="url" placeholder="https://" {...field("url")} />
-        {flights?.every(({ split }) => split !== "test") && (
-          <Alert color="yellow" py="xs">
-            No flight is set aside for testing. A version keeps the splits as they are now.
-          </Alert>
-        )}
-        {!!leaks?.total && (
-          <Alert color="yellow" py="xs">
-            Near-identical to an image of another split: {counted(leaks.total, "image")}.
-          </Alert>
-        )}
-        {create.error && <Alert color="red">{create.error.message}</Alert>}
-        <Button type="submit" loading={create.isPending} disabled={isSaving}>
-          {isSaving ? "Saving your last edits…" : "Freeze the accepted work"}
-        </Button>
-      </Stack>
-    </Modal>
+      <TextInput label="Name" required maxLength={100} data-autofocus {...field("name")} />
+      <Textarea
+        label="Description"
+        description="For the data card: what the images show, where they come from, and whom to credit for them."
+        autosize
+        minRows={3}
+        maxRows={10}
+        maxLength={4000}
+        {...field("description")}
+      />
+      <Autocomplete
+        label="Licence"
+        description="It can be no more open than that of the images and of any imported labels."
+        required
+        maxLength={100}
+        data={LICENCES}
+        filter={({ options }) => options}
+        value={form.licence}
+        onChange={(licence) => setForm({ ...form, licence })}
+      />
+      <TextInput label="Made by" required maxLength={100} {...field("creator")} />
+      <TextInput label="Where it will be published" type="url" placeholder="https://" {...field("url")} />
+      {flights?.every(({ split }) => split !== "test") && (
+        <Alert color="yellow" py="xs">
+          No flight is set aside for testing. A version keeps the splits as they are now.
+        </Alert>
+      )}
+      {!!leaks?.total && (
+        <Alert color="yellow" py="xs">
+          Near-identical to an image of another split: {counted(leaks.total, "image")}.
+        </Alert>
+      )}
+    </FormDialog>
   );
 }

@@ -1,10 +1,11 @@
-import { Alert, Button, List, Modal, Stack } from "@mantine/core";
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { Alert, List } from "@mantine/core";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, queryClient, unwrap } from "../api/client";
-import { jobsQuery } from "../api/queries";
+import { api, unwrap } from "../api/client";
+import { refreshJobs } from "../api/queries";
 import type { Project } from "../api/types";
 import { DEFAULT_OPTIONS, ExportFields, isReady } from "../datasets/ExportFields";
+import { FormDialog } from "../shell/FormDialog";
 import { may } from "../team/roles";
 import { ofVersion, type Version } from "./queries";
 
@@ -21,33 +22,29 @@ export function PublishDialog({ project, version, onClose }: Props) {
     enabled: isReady(options),
     placeholderData: keepPreviousData,
   });
-  const start = useMutation({
-    mutationFn: () => unwrap(api.POST(`${PATH}/exports`, { params, body: options })),
-    onSuccess: () => queryClient.invalidateQueries(jobsQuery(project.id)).then(onClose),
-  });
+  const start = async () => {
+    await unwrap(api.POST(`${PATH}/exports`, { params, body: options }));
+    await refreshJobs(project.id);
+  };
   return (
-    <Modal
-      opened
-      onClose={onClose}
+    <FormDialog
       title={`Export version ${version.name}`}
       size="lg"
-      closeButtonProps={{ "aria-label": "Close" }}
+      verb="Start the export"
+      isDisabled={!isReady(options)}
+      submit={start}
+      onClose={onClose}
     >
-      <Stack>
-        <ExportFields value={options} onChange={setOptions} isOwner={may(project, "owner")} isFrozen />
-        {warnings.length > 0 && (
-          <Alert color="yellow" py="xs">
-            <List size="sm">
-              {warnings.map((warning) => (
-                <List.Item key={warning}>{warning}</List.Item>
-              ))}
-            </List>
-          </Alert>
-        )}
-        <Button disabled={!isReady(options)} loading={start.isPending} onClick={() => start.mutate()}>
-          Start the export
-        </Button>
-      </Stack>
-    </Modal>
+      <ExportFields value={options} onChange={setOptions} isOwner={may(project, "owner")} isFrozen />
+      {warnings.length > 0 && (
+        <Alert color="yellow" py="xs">
+          <List size="sm">
+            {warnings.map((warning) => (
+              <List.Item key={warning}>{warning}</List.Item>
+            ))}
+          </List>
+        </Alert>
+      )}
+    </FormDialog>
   );
 }

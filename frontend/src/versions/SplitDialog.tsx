@@ -29,13 +29,7 @@ export function SplitDialog({ projectId, onClose }: { projectId: number; onClose
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["splits", projectId] }).then(onClose),
   });
   return (
-    <Modal
-      opened
-      onClose={onClose}
-      title="Split automatically"
-      size="lg"
-      closeButtonProps={{ "aria-label": "Close" }}
-    >
+    <Modal opened onClose={onClose} title="Split automatically" size="lg">
       <Stack>
         <Text size="sm" c="dimmed">
           Each split gets its share of the images and of every category. Flights over the same place stay

@@ -1,10 +1,10 @@
-import { Anchor, Button, Table, Text } from "@mantine/core";
+import { Button, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import type { Project } from "../api/types";
 import { Jobs } from "../projects/Jobs";
 import { Content, Frame } from "../shell/Frame";
+import { TextLink } from "../shell/links";
 import { Pending } from "../shell/states";
 import { may } from "../team/roles";
 import { percent } from "../team/shares";
@@ -61,19 +61,14 @@ function List({ projectId, versions }: { projectId: number; versions: Version[] 
         {versions.map(({ id, name, created_at, licence, error_rate, contents: { charts } }) => (
           <Table.Tr key={id}>
             <Table.Td>
-              <Anchor
-                size="sm"
+              <TextLink
+                to="/projects/$projectId/versions/$versionId"
+                params={{ projectId, versionId: id }}
                 fw={600}
-                renderRoot={(props) => (
-                  <Link
-                    to="/projects/$projectId/versions/$versionId"
-                    params={{ projectId, versionId: id }}
-                    {...props}
-                  />
-                )}
+                underline="hover"
               >
                 {name}
-              </Anchor>
+              </TextLink>
             </Table.Td>
             <Table.Td>{new Date(created_at).toLocaleDateString(undefined, { dateStyle: "medium" })}</Table.Td>
             <Table.Td>{licence}</Table.Td>

@@ -1,10 +1,10 @@
-import { Anchor, Group, Text } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
 import { IconAlertTriangle, IconCheck } from "@tabler/icons-react";
-import { Link } from "@tanstack/react-router";
 import { diffWords } from "diff";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { ApiError } from "../../api/client";
 import type { Expression } from "../../api/types";
+import { TextLink } from "../../shell/links";
 import { counted } from "../../words";
 import { CommandButton } from "../commands/CommandButton";
 import { acceptPair, addSentence } from "../edits/gestures";
@@ -97,14 +97,9 @@ function Offer({
       <Text ta="center" c={error ? "orange.4" : "dimmed"} role="alert">
         {error?.message ?? "Looking…"}{" "}
         {lacksModel && (
-          <Anchor
-            underline="always"
-            renderRoot={(props) => (
-              <Link to="/projects/$projectId/training" params={{ projectId: bench.project.id }} {...props} />
-            )}
-          >
+          <TextLink to="/projects/$projectId/training" params={{ projectId: bench.project.id }}>
             Go to Training
-          </Anchor>
+          </TextLink>
         )}
       </Text>
     );

@@ -42,7 +42,7 @@ export function TonePanel({ onClose }: { onClose: () => void }) {
           >
             Reset
           </Button>
-          <CloseButton size="sm" aria-label="Close" onClick={onClose} />
+          <CloseButton size="sm" onClick={onClose} />
         </Group>
       </Stack>
     </Paper>

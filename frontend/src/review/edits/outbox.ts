@@ -211,6 +211,7 @@ async function save(sent: Edit): Promise<void> {
 }
 
 addEventListener("beforeunload", (event) => {
+  (document.activeElement as HTMLElement | null)?.blur(); // Some fields save only as they lose the focus.
   const { waiting, isOffline, unstored } = useOutbox.getState();
   if (unstored.length || (waiting.length && isOffline)) event.preventDefault();
 });

@@ -1,5 +1,6 @@
 /** The crops of one category, a screenful at a time, with what the referee has marked on them. */
 
+import { useSessionStorage } from "@mantine/hooks";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api, ofProject, unwrap } from "../../api/client";
@@ -38,7 +39,12 @@ export function useCells(projectId: number, listing: Listing, count: number) {
     gcTime: 0,
   });
   const [start, setStart] = useState(0);
-  const [marks, setMarks] = useState<Readonly<Record<string, Mark | undefined>>>({});
+  /** By region id. They outlast a reload, and a look at another view. */
+  const [marks, setMarks] = useSessionStorage<Readonly<Record<string, Mark | undefined>>>({
+    key: `rea:marks:${listing.category_id}:${listing.status}`,
+    defaultValue: {},
+    getInitialValueInEffect: false,
+  });
   /** By region id, what this referee's verdicts have changed since it was loaded. */
   const [judged, setJudged] = useState<Readonly<Record<string, RegionFields>>>({});
 

@@ -1,9 +1,9 @@
 import { Button, Group, Text } from "@mantine/core";
-import { Link } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
 import { refreshProject } from "../../api/queries";
 import type { Expression, Project } from "../../api/types";
 import { Jobs } from "../../projects/Jobs";
+import { ButtonLink } from "../../shell/links";
 import { Notice } from "../../shell/states";
 import { counted } from "../../words";
 import { CommandButton } from "../commands/CommandButton";
@@ -58,13 +58,9 @@ export function Finished(props: Props) {
             Review the skipped pairs
           </Button>
         )}
-        <Button
-          renderRoot={(props) => (
-            <Link to="/projects/$projectId" params={{ projectId: project.id }} {...props} />
-          )}
-        >
+        <ButtonLink to="/projects/$projectId" params={{ projectId: project.id }}>
           Go to the project
-        </Button>
+        </ButtonLink>
       </Group>
     </Notice>
   );

@@ -1,7 +1,8 @@
-import { Anchor, Stack } from "@mantine/core";
-import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Stack } from "@mantine/core";
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import type { Expression, Order, Project } from "../../api/types";
+import { TextLink } from "../../shell/links";
 import { Pending } from "../../shell/states";
 import { counted, figure } from "../../words";
 import { ImageFacts } from "../bench/ImageFacts";
@@ -75,20 +76,9 @@ function Pairs({ project }: { project: Project }) {
         <p className="facts">
           <b>{figure(queue.passed)} seen</b>
           {"total" in source && ` of ${counted(Number(source.total), "hit")}`} in{" "}
-          <Anchor
-            inherit
-            underline="always"
-            renderRoot={(props) => (
-              <Link
-                to="/projects/$projectId/search"
-                params={{ projectId: project.id }}
-                search={find}
-                {...props}
-              />
-            )}
-          >
+          <TextLink to="/projects/$projectId/search" params={{ projectId: project.id }} search={find}>
             your search
-          </Anchor>
+          </TextLink>
         </p>
       ) : (
         <>
