@@ -64,10 +64,8 @@ class _Steps:
     row: Round  # As it was at the start.
 
     def __post_init__(self) -> None:
-        self.files, self.seconds = (
-            files.RoundFiles.of(self.installation.storage, self.row),
-            60 * self.row.minutes,
-        )
+        self.files = files.RoundFiles.of(self.installation.storage, self.row)
+        self.seconds = 60 * self.row.minutes
         self.start = beginning.Start(self.installation, self.shelf, self.row)
         with self.task.db.read() as session:
             self.is_oriented = require(session, Project, self.row.project_id).box_kind == BoxKind.ORIENTED
@@ -99,14 +97,16 @@ class _Steps:
 
     def _judge(self, exam: Exam, model: Generator | ArsDetr, prompter: Prompter) -> str:
         """Both it and the model in use are scored by what they would show a referee."""
-        model.recipe = replace(model.recipe, thresholds=exam.thresholds(prompter))
+        answers = exam.answers(prompter)
+        thresholds = exam.thresholds(answers, are_turned=prompter.is_oriented)
+        model.recipe = replace(model.recipe, thresholds=thresholds)
         self._save(model)
         rival = self._rival()
         patience = max(_RIVALS_SECONDS, self.seconds / 10)
         theirs, sat = exam.drafts(
             self.shelf.of(rival), rival.name if rival else training.STOCK, seconds=patience
         )
-        scores, _ = exam.drafts(self.shelf.of(self.row), "the new model", images=sat)
+        scores, _ = exam.drafts(self.shelf.of(self.row), "the new model", answers, images=sat)
         calibration.refit(self.task, self.row.project_id)
         with self.task.write() as session:
             require(session, Round, self.row.id).val_images = sat

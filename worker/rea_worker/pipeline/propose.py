@@ -65,12 +65,22 @@ def propose(pixels: Pixels, brief: Brief, models: Models, checkpoint: Callable[[
     return Proposal(outlined(pixels, shown, brief, models), weak)
 
 
-def find_objects(pixels: Pixels, brief: Brief, models: Models, checkpoint: Callable[[], None]) -> list[Guess]:
-    """A trained prompter has the word on the categories that it knows, and the stock models on the rest."""
+def find_objects(
+    pixels: Pixels,
+    brief: Brief,
+    models: Models,
+    checkpoint: Callable[[], None],
+    answer: Sequence[Found] | None = None,
+) -> list[Guess]:
+    """A trained prompter has the word on the categories that it knows, and the stock models on the rest.
+
+    `answer` is the prompter's on these pixels, where the caller has it already.
+    """
     prompter, learnt = models.prompter, []
     known = prompter.thresholds.keys() & brief.vocabulary.terms.keys() if prompter else set()
     if prompter and known.intersection(brief.wanted):
-        found = (one for one in prompter.find(pixels, checkpoint) if one.category_id in known)
+        answer = prompter.find(pixels, checkpoint) if answer is None else answer
+        found = (one for one in answer if one.category_id in known)
         learnt = [made for one in found if (made := _learnt(one, prompter, brief)).score >= _WEAKEST]
     if not (rest := set(brief.wanted) - known):
         return learnt
@@ -97,10 +107,8 @@ def outlined(pixels: Pixels, guesses: Sequence[Guess], brief: Brief, models: Mod
     meter, regions = Colourimeter(pixels), []
     shapes = outlines(view_of(pixels), [guess.box for guess in guesses], models.segmenter) if guesses else []
     for guess, outline in zip(guesses, shapes, strict=True):
-        box, score = (
-            (turned(outline) if outline and brief.may_turn and not guess.is_turned else guess.box).rounded(),
-            round(guess.score, 3),
-        )
+        box = (turned(outline) if outline and brief.may_turn and not guess.is_turned else guess.box).rounded()
+        score = round(guess.score, 3)
         details = sorted(guess.others), outline, meter.measure(box, outline)
         regions.append(ProposedRegion(guess.category_id or 0, box, score, guess.made_by, *details))
     return regions
