@@ -1,6 +1,7 @@
 """Makes one candidate of several that are all but the same. It leaves alone whatever a person has touched."""
 
 from collections.abc import Hashable, Sequence
+from math import remainder
 
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Annotation, Presence
@@ -17,7 +18,8 @@ def merge_predictions(sheet: Sheet) -> None:
     boxes = [region.box for region in scored]
     for better, worse in sorted((i, j) for i, j, _ in overlaps(boxes, boxes, DUPLICATE) if i < j):
         keeper, other = scored[better], scored[worse]
-        is_same_kind = keeper.category_id == other.category_id and abs(keeper.angle - other.angle) % 90 < 15
+        is_aligned = abs(remainder(keeper.angle - other.angle, 90)) < 15
+        is_same_kind = keeper.category_id == other.category_id and is_aligned
         if is_same_kind and keeper.stands and other.stands and not (keeper.is_draft or other.is_draft):
             other.status, other.merged_into = Status.REJECTED, keeper.id
             keeper.score = agreed(keeper.score or 0, other.score or 0)
