@@ -44,29 +44,22 @@ def clicked(view: View, point: Point, length: float, segmenter: Segmenter) -> Ou
     return trace(masks[quality.argmax()], cell.window)
 
 
-def compare(data: Labelled, title: str, segmenter: Segmenter) -> None:
-    """By masks where the labels have outlines, and else by clicks."""
-    view = lru_cache(1)(lambda path: view_of(pixels.read(data.folder / path)))
-    by_box = []
+def from_boxes(data: Labelled, segmenter: Segmenter) -> str:
+    fits = []
     for record in data.records:
-        if drawn := [region for region in record.regions if region.outline]:
-            masks = outlines(view(record.path), [region.box for region in drawn], segmenter)
-            by_box += [
-                mask_iou(mask, region.outline or []) for mask, region in zip(masks, drawn, strict=True)
-            ]
-    if by_box:
-        print(f"{title}: mask IoU {mean(by_box):.3f} from {len(by_box)} boxes")
-        return
-    by_click = [
-        iou(
-            enclosing(found)
-            if (found := clicked(view(path), at, max(x.box.w, x.box.h), segmenter))
-            else None,
-            x.box,
-        )
-        for path, x, at in sample(data, CLICKS)
-    ]
-    print(f"{title}: box IoU {mean(by_click):.3f} from {len(by_click)} clicks")
+        drawn = [region for region in record.regions if region.outline]
+        view = view_of(pixels.read(data.folder / record.path))
+        masks = outlines(view, [region.box for region in drawn], segmenter)
+        fits += [mask_iou(mask, region.outline or []) for mask, region in zip(masks, drawn, strict=True)]
+    return f"mask IoU {mean(fits):.3f} from {len(fits)} boxes"
+
+
+def from_clicks(data: Labelled, segmenter: Segmenter) -> str:
+    view, fits = lru_cache(1)(lambda path: view_of(pixels.read(data.folder / path))), []
+    for path, region, point in sample(data, CLICKS):
+        found = clicked(view(path), point, max(region.box.w, region.box.h), segmenter)
+        fits.append(iou(enclosing(found) if found else None, region.box))
+    return f"box IoU {mean(fits):.3f} from {len(fits)} clicks"
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -90,5 +83,7 @@ if __name__ == "__main__":
         )
         ours, theirs = map(median, zip(*([*map(seconds, actions)] for _ in range(5)), strict=True))
         print(f"A full-HD frame: {ours:.2f} s; the tiled detector {theirs:.2f} s; ratio {ours / theirs:.2f}")
-        compare(labelled, "Stock SAM", stock.segmenter)
-        compare(labelled, "Tuned SAM", trained.segmenter)
+        has_outlines = any(region.outline for record in labelled.records for region in record.regions)
+        score = from_boxes if has_outlines else from_clicks
+        print(f"Stock SAM: {score(labelled, stock.segmenter)}")
+        print(f"Tuned SAM: {score(labelled, trained.segmenter)}")

@@ -45,23 +45,24 @@ class Referee:
     def upload(
         self, data: Labelled, records: Sequence[ImageRecord], flight: str, *, labelled: bool = False
     ) -> None:
-        base = f"/projects/1/uploads/{uuid4()}"
-        for record in records:
-            content = (data.folder / record.path).read_bytes()
-            self.api.put(
-                f"{base}/files", params={"path": f"{flight}/{record.path}"}, content=content
-            ).raise_for_status()
+        files = {record.path: (data.folder / record.path).read_bytes() for record in records}
         if labelled:
-            coco.write(Dataset([*map(CategoryRecord, data.names)], records), file := io.BytesIO())
-            path = {"path": f"{flight}/labels.json"}
-            self.api.put(f"{base}/files", params=path, content=file.getvalue()).raise_for_status()
-        if records:
+            coco.write(Dataset([*map(CategoryRecord, data.names)], records), labels := io.BytesIO())
+            files["labels.json"] = labels.getvalue()
+        base = f"/projects/1/uploads/{uuid4()}"
+        for path, content in files.items():
+            self.api.put(
+                f"{base}/files", params={"path": f"{flight}/{path}"}, content=content
+            ).raise_for_status()
+        if files:
             self.call("POST", f"{base}/import")
+        self.wait()
 
-    def images(self, flight: str) -> dict[int, str]:
-        """Those that are not complete, with their paths in the labels."""
+    def unfinished(self, flight: str, data: Labelled) -> dict[int, ImageRecord]:
+        """By id, the true labels of the flight's images that are not complete."""
+        truths = {f"{flight}/{record.path}": record for record in data.records}
         found = self.call("GET", "/projects/1/images?show=incomplete&limit=500")["images"]
-        return {i["id"]: i["name"].partition("/")[2] for i in found if i["flight"]["name"] == flight}
+        return {image["id"]: truths[image["name"]] for image in found if image["name"] in truths}
 
     def review(self, image_id: int, truth: ImageRecord, *, saving: bool) -> int:
         """Gives the number of actions."""
@@ -117,10 +118,8 @@ class Loop:
     def begin(self, referee: Referee) -> None:
         """The first batch is the same in either order, and comes in with its labels."""
         referee.upload(self.test, self.test.records, "test")
-        referee.wait()
         self._print_cost(referee, "Stock models")
         referee.upload(self.pool, self.pool.records[: self.batch], "pool", labelled=True)
-        referee.wait()
         self._train(referee, "Round 1")
 
     def go_on(self, referee: Referee, order: str, rounds: int) -> None:
@@ -129,12 +128,11 @@ class Loop:
             count = len(waiting) if order == "chosen" else self.batch
             referee.upload(self.pool, waiting[:count], "pool")
             waiting = waiting[count:]
-            referee.wait()
             time.sleep(_ORDER_SECONDS)
-            paths, truths = referee.images("pool"), {record.path: record for record in self.pool.records}
-            queue = [key for key in referee.call("GET", "/projects/1/queue?limit=500") if key in paths]
-            for image_id in list(dict.fromkeys([*queue, *paths]))[: self.batch]:
-                referee.review(image_id, truths[paths[image_id]], saving=True)
+            truths = referee.unfinished("pool", self.pool)
+            queue = [key for key in referee.call("GET", "/projects/1/queue?limit=500") if key in truths]
+            for image_id in list(dict.fromkeys([*queue, *truths]))[: self.batch]:
+                referee.review(image_id, truths[image_id], saving=True)
             self._train(referee, f"Round {number}, in {order} order")
 
     def _train(self, referee: Referee, title: str) -> None:
@@ -144,11 +142,9 @@ class Loop:
         print(f"  {referee.call('GET', '/projects/1/training')['rounds'][0]['verdict']}", flush=True)
 
     def _print_cost(self, referee: Referee, title: str) -> None:
-        truths = {record.path: record for record in self.test.records}
+        truths = referee.unfinished("test", self.test)
         boxes = sum(not region.is_ignore for record in self.test.records for region in record.regions)
-        actions = sum(
-            referee.review(n, truths[path], saving=False) for n, path in referee.images("test").items()
-        )
+        actions = sum(referee.review(image_id, truth, saving=False) for image_id, truth in truths.items())
         print(f"{title}: {actions / boxes:.2f} actions a correct box", flush=True)
 
 

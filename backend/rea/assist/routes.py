@@ -28,9 +28,8 @@ _PATIENCE = 45  # Seconds. The first call loads the models.
 @router.post("/images/{image_id}/segment")
 def segment(image_id: Id, form: Prompt, db: Db) -> Pointed | None:
     """The object that is pointed at, or null where there seems to be none. It changes nothing."""
-    places = [Box(click.x, click.y, _SMALLEST, _SMALLEST) for click in form.clicks] + (
-        [form.box] if form.box else []
-    )
+    clicked = [Box(click.x, click.y, _SMALLEST, _SMALLEST) for click in form.clicks]
+    places = [*clicked, form.box] if form.box else clicked
     result = _ask(db, JobKind.SEGMENT, _image(db, image_id, places), form)
     return Pointed.model_validate(result) if result else None
 

@@ -120,9 +120,8 @@ def _outdated(sheet: Sheet) -> set[Expression]:
     vocabulary = sheet.vocabulary
 
     def is_outdated(draft: Expression) -> bool:
-        if (
-            meaning := draft.meaning
-        ) is None:  # An endpoint's. At the first doubt, the composer has its place back.
+        if (meaning := draft.meaning) is None:
+            # An endpoint's. At the first doubt, the composer has its place back.
             return draft.flag is not None
         return (
             (draft.flag is not None and draft.flag.is_refuted and not draft.flag.is_provisional)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
+lazy import numpy as np
 lazy import pyproj
 
 from rea.errors import Invalid

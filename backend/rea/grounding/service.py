@@ -110,10 +110,8 @@ def place(sheet: Sheet, round_id: int, made_by: str, answers: Answers) -> None:
     """Proposes each waiting sentence with its best suggestion. The sheet must be locked."""
     for sentence in unplaced(sheet.session, sheet.image.id, round_id):
         if (found := answers.get((None, sentence.text))) is not None:
-            sentence.is_placed, sentence.tried_round_id = (
-                _propose(sheet, sentence.text, found, made_by),
-                round_id,
-            )
+            sentence.is_placed = _propose(sheet, sentence.text, found, made_by)
+            sentence.tried_round_id = round_id
             jobs.enqueue(
                 sheet.session, JobKind.DESCRIBE, sheet.image.project_id, {"image_id": sheet.image.id}
             )

@@ -247,9 +247,8 @@ class Reading:
         """Surely so if about level with the landmark, and possibly so anywhere in a wide fan."""
         offset = self.centre - self.centre[index]
         touching_at = (self._sides + self._sides[index]) / 2
-        is_clear = np.abs(offset) > touching_at * (
-            1 - 0.3 / self._slack
-        )  # A rider is on a bicycle, not beside it.
+        # A rider is on a bicycle, not beside it.
+        is_clear = np.abs(offset) > touching_at * (1 - 0.3 / self._slack)
         is_other = np.arange(len(self.things)) != index
         if side is None:
             return Truth(is_clear.any(axis=1), is_other)

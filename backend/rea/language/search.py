@@ -242,9 +242,8 @@ class _Searcher:
             group = InGroup(size, zone)
             everyone = Meaning(self._scene.bounds, look.meaning.category_id, place=group)
             # "The group of three" takes for granted that there is only one.
-            if (placed := self._placed(look, group)) and self._reading.select(
-                everyone
-            ).possible.sum() == size:
+            placed = self._placed(look, group)
+            if placed and self._reading.select(everyone).possible.sum() == size:
                 for candidate in self._as_it_stands(placed):
                     if candidate.meaning.count == size or (candidate.meaning.count == 1 and size > 2):
                         yield candidate

@@ -10,10 +10,8 @@ from rea.language.scene import Scene
 
 MOST = 2.0  # Past this a sentence is a puzzle, and is drafted only for a box that a person has just drawn.
 
-_PLAIN_SIZE, _PLAIN_SHARE = (
-    28,
-    0.018,
-)  # An object is plain to see from this many pixels, and share of the diagonal.
+# An object is plain to see from this many pixels, and share of the diagonal.
+_PLAIN_SIZE, _PLAIN_SHARE = (28, 0.018)
 _LARGEST_VIEW = 2600  # The diagonal of the most pixels that a reader takes in at once.
 _CLEAR_LEAD = 0.07  # Of a superlative over its runner-up, as a share of the diagonal.
 
@@ -24,9 +22,8 @@ def to_see(scene: Scene) -> Floats:  # (things,)
     sides = bounds[:, 2:] - bounds[:, :2]
     i, j = touching(bounds, bounds)
     is_object = np.array([thing.id is not None and not thing.is_area for thing in scene.things], dtype=bool)
-    is_over = (
-        (i != j) & is_object[j] & (sides[j].prod(axis=1) < 9 * sides[i].prod(axis=1))
-    )  # Not a field under it.
+    # A far larger box, such as a field's, lies under it.
+    is_over = (i != j) & is_object[j] & (sides[j].prod(axis=1) < 9 * sides[i].prod(axis=1))
     covered = np.bincount(i, shared_areas(bounds[i], bounds[j]) * is_over, len(bounds)) / sides.prod(axis=1)
     is_cut = ((bounds[:, :2] < 2) | (bounds[:, 2:] > (scene.width - 2, scene.height - 2))).any(axis=1)
     smallness = np.array([_smallness(thing.box, scene) for thing in scene.things])

@@ -206,9 +206,8 @@ class _Speaker:
                 )
             case NearestLandmark(landmark, Side() as side):
                 direction = {Side.TOP: "above", Side.BOTTOM: "below"}.get(side, f"to the {side} of")
-                return self.random.choice(
-                    ("nearest", "first", "closest")
-                ), f"{direction} {self._landmark(landmark.meaning)}"
+                adjective = self.random.choice(("nearest", "first", "closest"))
+                return adjective, f"{direction} {self._landmark(landmark.meaning)}"
             case NearestLandmark(landmark):
                 return "", f"{nearest} {self._landmark(landmark.meaning)}"
             case BySize(largest):

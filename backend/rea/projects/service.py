@@ -162,9 +162,8 @@ def _vocabulary(terms: tuple[Term, ...], former: frozendict[int, int]) -> Vocabu
 def _name(category: Category, name: str) -> None:
     noun = noun_of(name)
     # Labels that a person chose outlive a change of name; those that were only suggested follow it.
-    if not category.name or category.detector_labels == suggest_labels(
-        Noun(category.singular, category.plural)
-    ):
+    former = Noun(category.singular, category.plural)
+    if not category.name or category.detector_labels == suggest_labels(former):
         category.detector_labels = suggest_labels(noun)
     category.name, category.name_key = name, fold(name)
     category.singular, category.plural = noun.singular, noun.plural

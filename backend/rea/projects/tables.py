@@ -30,9 +30,8 @@ class Project(Base):
     deleted_at: Mapped[datetime | None]  # Set while it is in the trash.
 
     guidelines: Mapped[str] = mapped_column(default="")
-    written_splits: Mapped[list[Split]] = mapped_column(
-        Json(list[Split]), default=list
-    )  # They get no drafts.
+    # These get no drafts.
+    written_splits: Mapped[list[Split]] = mapped_column(Json(list[Split]), default=list)
 
     calibration: Mapped[Calibration | None] = mapped_column(Json(Calibration))
     token_cap: Mapped[int] = mapped_column(BigInteger, default=5_000_000)

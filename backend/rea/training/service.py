@@ -38,10 +38,11 @@ def shortage(session: Session, project_id: int, model: ModelKind) -> str | None:
         totals.join_from(Image, Flight).where(Image.project_id == project_id, Flight.split == Split.TRAIN)
     ).one()
     or_pairs = " (or accept a pair on each)" * (model == ModelKind.SCS)
-    wanted = [f"mark {counted(_FEWEST_IMAGES - fit, 'more image')} complete{or_pairs}"] * (
-        fit < _FEWEST_IMAGES
-    )
-    wanted += [f"accept {counted(_FEWEST_BOXES - boxes, 'more box')}"] * (boxes < _FEWEST_BOXES)
+    wanted = []
+    if fit < _FEWEST_IMAGES:
+        wanted.append(f"mark {counted(_FEWEST_IMAGES - fit, 'more image')} complete{or_pairs}")
+    if boxes < _FEWEST_BOXES:
+        wanted.append(f"accept {counted(_FEWEST_BOXES - boxes, 'more box')}")
     if not wanted:
         return None
     return (

@@ -52,10 +52,8 @@ def read(manifest: Manifest, model: ModelKind) -> Snapshot:
     ids = {category.name: key for key, category in head.categories.items()}
     train, val = list[Example](), list[Example]()
     for entry in manifest:
-        example, is_val = (
-            _example(entry, ids, with_pairs=model == ModelKind.SCS),
-            entry.record.split == Split.VAL,
-        )
+        example = _example(entry, ids, with_pairs=model == ModelKind.SCS)
+        is_val = entry.record.split == Split.VAL
         if entry.held_out is False and not is_val:
             train.append(example)
         elif (entry.held_out or (is_val and entry.held_out is None)) and (example.complete or example.pairs):

@@ -16,11 +16,8 @@ from rea_worker.models.device import Device
 from rea_worker.models.folding import fold_batch_norms
 
 _MEAN, _DEVIATION = (124.0, 116.0, 104.0), 58.0
-SHORT = (
-    3,
-    4,
-    4,
-)  # Blocks in each stage. The rest, from the third stage's fifth on, add little for small objects.
+# Blocks in each stage. The rest, from the third stage's fifth on, add little for small objects.
+SHORT = (3, 4, 4)
 
 
 def _stage(inputs: int, width: int, blocks: int, stride: int) -> nn.Sequential:

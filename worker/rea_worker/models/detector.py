@@ -53,12 +53,8 @@ class FixedDetector:
         logits = output.logits[0].float().cpu()  # (Q, labels), or (Q, labels + 1) where the last is "nothing"
         scores = logits.softmax(-1)[:, :-1] if logits.shape[1] > len(self.labels) else logits.sigmoid()
         height, width = pixels.shape[:2]
-        bounds = box_convert(output.pred_boxes[0].double().cpu(), "cxcywh", "xyxy").numpy() * [
-            width,
-            height,
-            width,
-            height,
-        ]
+        shares = box_convert(output.pred_boxes[0].double().cpu(), "cxcywh", "xyxy").numpy()
+        bounds = shares * [width, height, width, height]
         asked = scores[:, [self.labels.index(label) for label in labels]]
         return Detections(bounds, asked.double().numpy(), scores.amax(-1).double().numpy())
 

@@ -37,9 +37,8 @@ def start_at(layer: nn.Module, bias: float | Tensor = 0) -> None:
 def class_cost(logits: Tensor) -> Tensor:
     """What the focal loss would gain by calling each of these right."""
     chances = logits.sigmoid()
-    return 0.25 * (1 - chances) ** 2 * functional.softplus(-logits) - 0.75 * chances**2 * functional.softplus(
-        logits
-    )
+    if_right = 0.25 * (1 - chances) ** 2 * functional.softplus(-logits)
+    return if_right - 0.75 * chances**2 * functional.softplus(logits)
 
 
 def overlap(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:  # (..., 4), (..., 4) -> (...), (...)

@@ -37,9 +37,8 @@ class Located:
     category_id: int | None
 
 
-type Locator = Callable[
-    [Sequence[str]], list[list[Located]]
-]  # For each sentence about one image, best first.
+# For each sentence about one image, best first.
+type Locator = Callable[[Sequence[str]], list[list[Located]]]
 
 
 class Detector(Protocol):

@@ -29,9 +29,8 @@ class Siglip:
 
     @torch.inference_mode()
     def choose(self, crops: Sequence[Pixels], *questions: Sequence[Sequence[str]]) -> list[Floats]:
-        pictures = torch.cat(
-            [self._embed_crops(batch) for batch in batched(crops, 8, strict=False)]
-        )  # (crops, D)
+        batches = batched(crops, 8, strict=False)
+        pictures = torch.cat([self._embed_crops(batch) for batch in batches])  # (crops, D)
         pictures *= self._model.logit_scale.float().exp().cpu()
         options = (
             torch.stack([self._option(tuple(option)) for option in question]) for question in questions
@@ -39,9 +38,8 @@ class Siglip:
         return [(pictures @ texts.T).softmax(-1).double().numpy() for texts in options]
 
     def _embed_crops(self, crops: Sequence[Pixels]) -> Tensor:
-        batch = self._processor(images=[Image.fromarray(crop) for crop in crops], return_tensors="pt")[
-            "pixel_values"
-        ]
+        images = [Image.fromarray(crop) for crop in crops]
+        batch = self._processor(images=images, return_tensors="pt")["pixel_values"]
         output = self._model.get_image_features(pixel_values=batch.to(self._device.place, self._device.dtype))
         return normalize(output.pooler_output.float().cpu(), dim=-1)
 

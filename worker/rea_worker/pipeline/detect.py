@@ -119,10 +119,8 @@ def _contains(outer: Floats, inner: Floats) -> NDArray[np.bool_]:  # (..., 4), (
 
 def _group(sightings: Sequence[Sighting], confusable: NDArray[np.bool_]) -> list[list[int]]:
     """Non-maximum suppression that keeps the losers with their winner."""
-    boxes, kinds = (
-        [sighting.box for sighting in sightings],
-        [sighting.scores.argmax() for sighting in sightings],
-    )
+    boxes = [sighting.box for sighting in sightings]
+    kinds = [sighting.scores.argmax() for sighting in sightings]
     neighbours = defaultdict(list)
     for i, j, _ in overlaps(boxes, boxes, _ONE_OBJECT):
         if confusable[kinds[i], kinds[j]]:

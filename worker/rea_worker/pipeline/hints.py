@@ -34,9 +34,8 @@ def follow_hints(
         under = [thing for thing in kin if _is_at(entity, thing)]
         if any(thing.id for thing in under):
             continue
-        if weak := max(
-            under, key=lambda thing: thing.score, default=None
-        ):  # The detector saw it too, faintly.
+        if under:  # The detector saw it too, faintly.
+            weak = max(under, key=lambda thing: thing.score)
             score = agreed(*sorted((weak.score, _ENDPOINTS_WORD), reverse=True))
             guesses.append(Guess(weak.box, category_id, score, frozenset(), True, made_by))
         elif box := _snapped(pixels, entity, models.segmenter):

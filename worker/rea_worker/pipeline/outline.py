@@ -80,8 +80,7 @@ def trace(mask: NDArray[np.bool_], window: Window, also: Iterable[Floats] = ()) 
 
 
 def enclosing(outline: Outline) -> Box:
-    points = np.concatenate(outline)
-    return Box.from_bounds(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+    return Box.around([*ring for ring in outline])
 
 
 def turned(outline: Outline) -> Box:

@@ -25,9 +25,8 @@ class Findings:
 
     written: list[Attempt | None]  # For each subject.
     readings: list[Picked] | None = None  # For each given pair.
-    fixes: dict[int, str] = field(
-        default_factory=dict
-    )  # Words that pass, by the place of a pair that failed.
+    # Words that pass, by the place of a pair that failed.
+    fixes: dict[int, str] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
 
 

@@ -63,9 +63,8 @@ def _passage(text: str) -> str:
 def _placed(entity: _Entity, width: int, height: int) -> Entity:
     """A place that is out of range, or no box, costs the entity only its place."""
     name = noun_of(entity.name.strip()).singular
-    scale = (
-        1000 if max(entity.place, default=0) > 1 else 1
-    )  # Some models give shares, whatever they are told.
+    # Some models give shares, whatever they are told.
+    scale = 1000 if max(entity.place, default=0) > 1 else 1
     shares = [value / scale for value in entity.place]
     match shares if all(0 <= share <= 1 for share in shares) else []:
         case [x, y]:

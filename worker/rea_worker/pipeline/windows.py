@@ -94,10 +94,8 @@ def scaled(pixels: Pixels, window: Window, side: int) -> Pixels:
     left, top, right, bottom = window
     height, width = pixels.shape[:2]
     step = max(1, (right - left) // (4 * side))  # A huge window is thinned before it is copied.
-    rows, columns = (
-        np.arange(top, bottom, step).clip(0, height - 1),
-        np.arange(left, right, step).clip(0, width - 1),
-    )
+    rows = np.arange(top, bottom, step).clip(0, height - 1)
+    columns = np.arange(left, right, step).clip(0, width - 1)
     method = cv2.INTER_CUBIC if len(rows) < side else cv2.INTER_AREA
     return np.asarray(
         cv2.resize(pixels[np.ix_(rows, columns)], (side, side), interpolation=method), dtype=np.uint8

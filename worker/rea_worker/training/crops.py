@@ -137,11 +137,9 @@ class Crops:
 
         corners = (np.array([(0, 0), (0, side), (side, 0), (side, side)]) - shift) @ np.linalg.inv(linear).T
         near = _touching(plate.bounds, _bounds(corners))
-        bounds, categories, kinds = (
-            _bounds(plate.hulls[near] @ linear.T + shift),
-            plate.categories[near],
-            plate.kinds[near],
-        )
+        bounds = _bounds(plate.hulls[near] @ linear.T + shift)
+        categories = plate.categories[near]
+        kinds = plate.kinds[near]
         clipped = bounds.clip(0, side)
         visible = _areas(clipped) / (_areas(bounds) + 1e-9)
         known = np.tile(plate.complete, (side // _CELL, side // _CELL, 1))

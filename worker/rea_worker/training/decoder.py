@@ -114,9 +114,8 @@ class Tuner:
         for example, labels in filter(None, (*turn for turn in zip_longest(*turns))):
             pixels, box = self.read(example), labels[0].box
             window = click_window((box.cx, box.cy), max(box.w, box.h), self.random.uniform(-0.1, 0.1, 2))
-            near = [x for x in example.objects if x.box.size >= _SMALLEST and _holds(window, x.box)][
-                :IN_A_MOSAIC
-            ]
+            large = (label for label in example.objects if label.box.size >= _SMALLEST)
+            near = [label for label in large if _holds(window, label.box)][:IN_A_MOSAIC]
             if near:
                 cells = [Cell(window, (0, 0), size)] * len(near)
                 yield self._lesson(scaled(pixels, window, size), near, cells, by_click=True)

@@ -103,9 +103,8 @@ def lessons(example: Example, pixels: Pixels, vocabulary: Vocabulary) -> Iterato
     whole = Scene(
         width, height, things, example.patches, example.is_top_down is not False, complete=example.complete
     )
-    for window in [(w.left, w.top, w.right, w.bottom) for w in windows_of(width, height)] or [
-        (0, 0, width, height)
-    ]:
+    windows = [(w.left, w.top, w.right, w.bottom) for w in windows_of(width, height)]
+    for window in windows or [(0, 0, width, height)]:
         scene = _through(whole, lens := Lens(window))
         if any(thing.id for thing in scene.things):
             meter = Colourimeter(part := cut(pixels, window))

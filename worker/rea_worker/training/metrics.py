@@ -39,10 +39,8 @@ class Outcome:
 
 def match(example: Example, found: Sequence[Found], *, is_oriented: bool = False) -> Iterator[Outcome]:
     """Only in the categories that are complete on the image. The best score has the first pick."""
-    ignored, overlapping = (
-        [box.bounds for box in example.ignored],
-        rotated_overlaps if is_oriented else overlaps,
-    )
+    ignored = [box.bounds for box in example.ignored]
+    overlapping = rotated_overlaps if is_oriented else overlaps
     for category_id in sorted(example.complete):
         truths = [label for label in example.objects if label.category_id == category_id]
         boxes = sorted((one for one in found if one.category_id == category_id), key=lambda one: -one.score)

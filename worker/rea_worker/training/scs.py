@@ -68,10 +68,8 @@ class Views:
         self._unread: Iterator[tuple[Sight, Lesson]] = (
             (look(pixels), lesson) for e in again for pixels, lesson in lessons(e, read(e), vocabulary)
         )
-        self._lessons, self._views = (
-            deque[tuple[Sight, Lesson]](maxlen=_LESSONS_KEPT),
-            deque[_View](maxlen=_VIEWS_KEPT),
-        )
+        self._lessons = deque[tuple[Sight, Lesson]](maxlen=_LESSONS_KEPT)
+        self._views = deque[_View](maxlen=_VIEWS_KEPT)
         pairs = sum(len(example.pairs) for example in examples)
         self._accepted_share = _MOST_ACCEPTED * pairs / (pairs + _HALF_AT) + 0.1 * bool(pairs)
         self._random, self._started, self._reading = random, monotonic(), 0.0
@@ -85,16 +83,10 @@ class Views:
             self._views[-1],
             *(self._views[i] for i in self._random.integers(len(self._views), size=_VIEWS - 1)),
         ]
-        return [
-            replace(
-                view,
-                sentences=[
-                    view.sentences[i]
-                    for i in self._random.permutation(len(view.sentences))[:_SENTENCES].tolist()
-                ],
-            )
-            for view in chosen
-        ]
+        return [replace(view, sentences=self._some(view.sentences)) for view in chosen]
+
+    def _some(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        return [sentences[i] for i in self._random.permutation(len(sentences))[:_SENTENCES].tolist()]
 
     def _read_one(self) -> bool:
         started = monotonic()
@@ -121,14 +113,13 @@ class Views:
 
 def learner(model: Scs, views: Views, device: Device) -> Learner:
     network = model.network.to(device.place)
-    rates = {
-        parameter: _RATE
-        if model.detector
-        else _ENCODERS_RATE
-        if name.startswith(("detr", "bert"))
-        else _FULL_RATE
-        for name, parameter in network.named_parameters()
-    }
+
+    def rate(name: str) -> float:
+        if model.detector:
+            return _RATE
+        return _ENCODERS_RATE if name.startswith(("detr", "bert")) else _FULL_RATE
+
+    rates = {parameter: rate(name) for name, parameter in network.named_parameters()}
 
     def batch_loss() -> Tensor:
         batch = views.batch()

@@ -100,9 +100,8 @@ class Network(nn.Module):
         layers = self._decode(queries, references, tokens, sides, is_hidden)
         matching, denoised = ([g.part(part) for g in layers] for part in (slice(count, None), slice(count)))
         scores = matching[-1].logits.sigmoid()
-        if (
-            self.design.is_quick
-        ):  # A proposal knows how well its box fits, and the decoder whether it is a double.
+        if self.design.is_quick:
+            # A proposal knows how well its box fits, and the decoder whether it is a double.
             scores = (scores * proposals.logits.take_along_dim(best, dim=1).sigmoid()).sqrt()
         return Output(priors, proposals, matching, denoised, scores)
 

@@ -15,10 +15,8 @@ from torchvision.ops import generalized_box_iou_loss
 from rea_worker.models.generator.network import STRIDES, decode
 from rea_worker.models.truth import Truth
 
-_AROUND, _TAUGHT = (
-    4,
-    7,
-)  # Candidates are the 4 x 4 cells around the centre, on each level that suits the size.
+# Candidates are the 4 x 4 cells around the centre, on each level that suits the size.
+_AROUND, _TAUGHT = (4, 7)
 _SUITS = 3.2, 9  # An object's size in a level's cells. On more, one cell cannot be told from the next.
 _BOX_WEIGHT = 2.5
 
@@ -29,10 +27,8 @@ def loss(levels: Sequence[tuple[Tensor, Tensor]], truth: Truth) -> Tensor:
     )
     place, cells, strides, suits = _candidates(truth.bounds, [maps.shape[1:3] for maps, _ in levels])
     picture, category = (column[:, None].expand_as(place) for column in (truth.pictures, truth.categories))
-    bounds, wanted = (
-        decode(codes[picture, place], cells, strides),
-        truth.bounds[:, None].expand(*place.shape, 4),
-    )
+    bounds = decode(codes[picture, place], cells, strides)
+    wanted = truth.bounds[:, None].expand(*place.shape, 4)
 
     with torch.no_grad():
         overlap = _iou(bounds, wanted)  # (N, K)
@@ -63,10 +59,8 @@ def loss(levels: Sequence[tuple[Tensor, Tensor]], truth: Truth) -> Tensor:
 def _candidates(bounds: Tensor, shapes: Sequence[Sequence[int]]) -> list[Tensor]:
     """Their places among the L (N, K), x and y (N, K, 2), strides (N, K, 1), and which suit (N, K)."""
     steps = torch.arange(_AROUND, device=bounds.device) - (_AROUND - 1) / 2
-    centre, size = (
-        (bounds[:, :2] + bounds[:, 2:]) / 2,
-        (bounds[:, 2:] - bounds[:, :2]).prod(1, keepdim=True).sqrt(),
-    )
+    centre = (bounds[:, :2] + bounds[:, 2:]) / 2
+    size = (bounds[:, 2:] - bounds[:, :2]).prod(1, keepdim=True).sqrt()
     size = size.clamp(_SUITS[0] * STRIDES[0], _SUITS[1] * STRIDES[-1])
     levels, start = [], 0
     for stride, (height, width) in zip(STRIDES, shapes, strict=True):

@@ -48,10 +48,8 @@ class FullNetwork(Network[Tokens]):
         super().__init__()
         detr.decoder = detr.query_position_embeddings = None  # type: ignore[assignment]
         self.detr, self.bert, self.core, width = detr, bert, Core(design), design.width
-        self.from_image, self.from_text = (
-            nn.Linear(detr.config.d_model, width),
-            nn.Linear(bert.config.hidden_size, width),
-        )
+        self.from_image = nn.Linear(detr.config.d_model, width)
+        self.from_text = nn.Linear(bert.config.hidden_size, width)
         self.queries = nn.Parameter(torch.randn(2, _QUERIES, width))  # Their content, and their position.
         self.norm, self.box = nn.LayerNorm(width), perceptron(width, width, width, 4)
         self.score, self.mask = nn.Linear(width, 1), nn.Linear(width, 1)
@@ -59,10 +57,8 @@ class FullNetwork(Network[Tokens]):
 
     def see(self, sights: Sequence[Frame]) -> Tokens:
         device, cells = self.queries.device, SIDE // _STRIDE
-        pictures, is_valid = (
-            torch.zeros(len(sights), SIDE, SIDE, 3),
-            torch.zeros(len(sights), cells, cells).bool(),
-        )
+        pictures = torch.zeros(len(sights), SIDE, SIDE, 3)
+        is_valid = torch.zeros(len(sights), cells, cells).bool()
         for picture, valid, sight in zip(pictures, is_valid, sights, strict=True):
             height, width = sight.pixels.shape[:2]
             picture[:height, :width] = torch.from_numpy((sight.pixels - _MEAN) / _DEVIATION)

@@ -63,9 +63,8 @@ class Core(nn.Module):
             functional.layer_norm((tokens := layer(tokens)).state, words.shape[-1:]) for layer in self.encoder
         ]
         fused = torch.einsum("l,l...->...", self.layer_weights.softmax(0), torch.stack(states))
-        return replace(tokens, state=states[-1]), replace(
-            tokens, state=fused if self.design.ssd else states[-1]
-        )
+        last = replace(tokens, state=states[-1])
+        return last, replace(tokens, state=fused) if self.design.ssd else last
 
     @staticmethod
     def decode(layers: nn.ModuleList, queries: Tokens, memory: Tokens) -> Iterator[Tokens]:

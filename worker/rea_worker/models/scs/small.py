@@ -39,10 +39,8 @@ class Pointer(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.query, self.sentence = (
-            nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width)),
-            nn.Linear(2 * width, width),
-        )
+        self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
+        self.sentence = nn.Linear(2 * width, width)
 
     def forward(self, queries: Tokens, gist: Tensor) -> Tensor:  # (S, T, D), (S, 2 D) -> (S, T)
         logits = torch.einsum("std,sd->st", self.query(queries.state), self.sentence(gist)).float()
