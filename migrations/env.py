@@ -17,10 +17,16 @@ def render(kind: str, item: object, _context: object) -> str | Literal[False]:
     return False
 
 
+def is_drafted(name: str | None, _kind: str, _parents: object) -> bool:
+    """The index of terms differs between the databases, and is written by hand."""
+    return not (name or "").startswith("image_terms_index")
+
+
 context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=Base.metadata,
     render_as_batch=True,
     render_item=render,
+    include_name=is_drafted,
 )
 context.run_migrations()

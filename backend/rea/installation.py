@@ -11,6 +11,7 @@ from rea.db.migrate import migrate
 from rea.errors import Unavailable
 from rea.jobs.broker import Broker
 from rea.storage.files import Storage
+lazy from rea.backup import saving
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,9 @@ class Installation:
         broker = Broker(settings.broker)
         db = Database(settings.database, after_commit=broker.publish_enqueued)
         try:
-            migrate(db)
-            yield cls(settings, db, broker, Storage(settings.data_dir))
+            storage = Storage(settings.data_dir)
+            migrate(db, lambda: saving.save_before_upgrade(db, storage))
+            yield cls(settings, db, broker, storage)
         finally:
             broker.close()
             db.engine.dispose()

@@ -10,10 +10,10 @@ from fastapi.testclient import TestClient
 from sqlalchemy import select
 
 from rea.api.app import create_app
-from rea.backup import rows
 from rea.backup.restoring import has_data, restore
 from rea.backup.saving import save
 from rea.config import Settings
+from rea.db.columns import Base
 from rea.errors import Conflict, Invalid
 from rea.installation import Installation
 from rea.training.files import RoundFiles
@@ -34,14 +34,17 @@ def empty_installation(folder, database_url=None):
 
 def everything(installation):
     with installation.db.engine.connect() as connection:
-        tables = {t.name: connection.execute(select(t).order_by(*t.primary_key)).all() for t in rows.tables()}
+        tables = {
+            t.name: connection.execute(select(t).order_by(*t.primary_key)).all()
+            for t in Base.metadata.sorted_tables
+        }
     root = installation.storage.root
     return tables, {p.relative_to(root): p.read_bytes() for p in root.glob("*/*/**/*") if p.is_file()}
 
 
 @pytest.fixture
 def archive(installation, image):
-    save(installation, file := io.BytesIO())
+    save(installation.db, installation.storage, file := io.BytesIO())
     return file
 
 
@@ -80,7 +83,7 @@ def test_a_backup_under_load_comes_back_whole_on_the_other_database(
             purge.purge_due(installation.db, installation.storage)
 
     with (tmp_path / "backup.zip").open("wb") as file:
-        assert save(installation, file, keep_working).missing == []
+        assert save(installation.db, installation.storage, file, keep_working).missing == []
 
     other_url = None
     if stack == "sqlite":
@@ -88,7 +91,7 @@ def test_a_backup_under_load_comes_back_whole_on_the_other_database(
             connection.execute(f"CREATE DATABASE {(name := f'test_{uuid4().hex}')}")
         other_url = f"{postgres_url}/{name}"
     with empty_installation(tmp_path / "other", other_url) as other:
-        restore(other, tmp_path / "backup.zip")
+        restore(other.db, other.storage, tmp_path / "backup.zip")
         assert other.db.is_sqlite != installation.db.is_sqlite
         assert everything(other) == before != everything(installation)
         with TestClient(create_app(other), headers=ana.client.headers) as client:
@@ -105,9 +108,9 @@ def test_only_an_admin_downloads_a_backup_and_it_holds_no_key(installation, conn
     assert b"sk-secret" not in content
     (path := tmp_path / "backup.zip").write_bytes(content)
     with empty_installation(tmp_path / "other") as other:
-        assert str(restore(other, path)).startswith("1 project, 1 image")
+        assert str(restore(other.db, other.storage, path)).startswith("1 project, 1 image")
     with pytest.raises(Conflict, match="already has users"):
-        restore(installation, path)
+        restore(installation.db, installation.storage, path)
 
 
 @only_sqlite
@@ -136,7 +139,7 @@ def test_a_damaged_backup_restores_nothing(archive, tmp_path):
         for reason, content in damages.items():
             path.write_bytes(content)
             with pytest.raises(Invalid, match=reason):
-                restore(other, path)
+                restore(other.db, other.storage, path)
             with other.db.read() as session:
                 assert not has_data(session)
             assert everything(other)[1] == {}

@@ -1,13 +1,9 @@
 from datetime import timedelta
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.runtime.migration import MigrationContext
-from sqlalchemy import text, update
+from sqlalchemy import update
 
-from rea.db.columns import Base, now
-from rea.db.migrate import migrate
-from rea.errors import Conflict
+from rea.db.columns import now
 from rea.jobs import runner, service
 from rea.jobs.tables import Job, JobKind
 from rea.projects.tables import Project
@@ -80,26 +76,7 @@ def test_work_asked_for_while_its_job_runs_is_not_lost_or_doubled(installation, 
     assert ana.get(f"/jobs/{job['id']}")["status"] == "queued"
 
 
-def test_an_image_that_keeps_killing_workers_is_given_up_alone(installation, ana, project, job, work):
-    for _ in range(3):
-        lose_worker(installation, job)
-    work()
-    assert [image["drafting"] for image in ana.images(project)] == ["failed", "done"]
-
-
 def test_a_job_that_keeps_killing_workers_is_not_retried_for_ever(installation, ana, job):
     for _ in range(service.MOST_CRASHES):
         lose_worker(installation, job)
     assert ana.get(f"/jobs/{job['id']}")["status"] == "failed"
-
-
-def test_the_migrations_give_the_tables_schema(installation):
-    with installation.db.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
-
-
-def test_a_newer_database_is_refused(installation):
-    with installation.db.write() as session:
-        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
-    with pytest.raises(Conflict, match="newer"):
-        migrate(installation.db)

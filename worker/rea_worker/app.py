@@ -7,19 +7,21 @@ import warnings
 from typing import Any
 
 from celery.exceptions import SecurityWarning
+from celery.signals import worker_shutting_down
 
 from rea.installation import Installation
 from rea.jobs.broker import celery_app
+from rea.jobs.roles import Role
 from rea.jobs.tables import Queue
-from rea.runtime.roles import Role
+from rea.runtime.supervisor import release
 from rea.runtime.upkeep import SWEEP_SECONDS, TIDY_SECONDS
 from rea_worker import tasks
 
 
 def run(role: Role, *, supervised: bool) -> None:
-    if supervised:
-        threading.Thread(target=_leave_with_parent, daemon=True).start()
     with Installation.open() as installation:
+        if supervised:
+            threading.Thread(target=_leave_with_parent, args=[installation], daemon=True).start()
         installation.broker.connect()
         app = celery_app(installation.settings.broker, patient=role != Role.INTERACTIVE)
         app.set_current()
@@ -31,13 +33,17 @@ def run(role: Role, *, supervised: bool) -> None:
             # The schedule is in code, so beat needs no file, which a kill could corrupt.
             app.Beat(scheduler="celery.beat:Scheduler", quiet=True, redirect_stdouts=False).run()
             return
-        if role in {Role.BATCH, Role.LANGUAGE, Role.TRAINING} and hasattr(os, "nice"):
-            os.nice(
-                19 if role == Role.TRAINING else 10
-            )  # Models take every core, and a referee must not feel it.
+        if role in {Role.BATCH, Role.LANGUAGE, Role.TRAINING}:
+            # Models take every core, and a referee must not feel it.
+            os.nice(19 if role == Role.TRAINING else 10)
         # Celery scolds root for the sake of pickled messages. Ours are JSON.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         tasks.register(app, installation)
+        # Celery would finish the job first, which takes longer than Docker waits. In a thread, since
+        # the signal may have come in the middle of a transaction.
+        worker_shutting_down.connect(
+            lambda **_: threading.Thread(target=_leave, args=[installation]).start(), weak=False
+        )
         # `solo` runs one job at a time in this process: models load once, and CUDA is never forked.
         options: dict[str, Any] = {
             "pool": "solo",
@@ -50,7 +56,15 @@ def run(role: Role, *, supervised: bool) -> None:
         ).start()
 
 
-def _leave_with_parent() -> None:
+def _leave_with_parent(installation: Installation) -> None:
     """Our input is a pipe from `rea serve`, which closes however that ends."""
     os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    _leave(installation)
+
+
+def _leave(installation: Installation) -> None:
+    """At once: every step of a job is a transaction, and the next worker goes on from the last."""
+    try:
+        release(installation, os.getpid(), crashed=False)
+    finally:
+        os._exit(0)

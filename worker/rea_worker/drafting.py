@@ -17,14 +17,15 @@ from rea.drafts import regions, sentences
 from rea.drafts.proposal import DRAWN
 from rea.endpoint import connection
 from rea.errors import NotFound, Unavailable
-from rea.images import service as images
 from rea.images.tables import Drafting, Image
 from rea.installation import Installation
 from rea.jobs import service as jobs
+from rea.jobs import sharing
 from rea.jobs.runner import ClaimLost, Outcome, Run, Task
-from rea.jobs.tables import JobKind
+from rea.jobs.tables import Job, JobKind
 from rea.language.windows import windows_of
-from rea.storage.files import Storage
+from rea.storage.crashes import Crashing
+from rea.storage.files import Storage, is_disk_full
 from rea.text import counted, digest
 from rea_worker.models.interfaces import Models
 from rea_worker.shelf import Shelf
@@ -36,38 +37,32 @@ lazy from rea_worker.pipeline.propose import propose
 log = logging.getLogger(__name__)
 
 _TURN_SECONDS = 30  # Then other projects' jobs get the worker.
-_CRASHES_PER_IMAGE = 3
 
 
 def draft_waiting(installation: Installation, shelf: Shelf, run: Run) -> Outcome:
-    """The work of a draft job: the project's waiting images, oldest first."""
-    done, crashes, problems = run.job.done, run.job.crashes, list[str]()
-    models = partial(shelf.in_use, run.job.project_id)
-    deadline = time.monotonic() + _TURN_SECONDS
-    waiting = select(Image.id).where(
-        Image.project_id == run.job.project_id, Image.drafting == Drafting.WAITING
-    )
-    while True:
-        with run.db.read() as session:
-            image_id = session.scalar(waiting.order_by(Image.id).limit(1))
-            total = done + images.count_waiting(session, run.job.project_id)
-        run.report("Drafting", done, total)
-        if image_id is None or time.monotonic() > deadline:
-            return Outcome(f"Drafted {counted(done, 'image')}.", problems, finished=image_id is None)
-        if crashes >= _CRASHES_PER_IMAGE:
-            problems.append(
-                _fail(run, image_id, f"The worker died {crashes} times on it, perhaps for want of memory.")
-            )
-        else:
+    """The work of a draft job: the project's waiting images, oldest first. Idle workers join in."""
+    project_id, deadline = run.job.project_id, time.monotonic() + _TURN_SECONDS
+    models = partial(shelf.in_use, project_id)
+    waiting = select(Image.id).where(Image.project_id == project_id, Image.drafting == Drafting.WAITING)
+    while time.monotonic() < deadline:
+        image_id, left = sharing.take(run, waiting.order_by(Image.id))
+        if image_id:
+            run.report("Drafting")
             try:
-                problems += _draft(run, installation.storage, models, image_id, deadline)
+                problems = _draft(run, installation.storage, models, image_id, deadline)
             except _TurnOver:
-                return Outcome(problems=problems, finished=False)
-        with run.write() as session:
-            jobs.enqueue(session, JobKind.RANK, run.job.project_id, soon=False)
-            if connection.current(session, installation.settings):
-                jobs.enqueue(session, JobKind.ENRICH, run.job.project_id)
-        done, crashes = done + 1, 0
+                break
+            with run.write() as session:
+                jobs.enqueue(session, JobKind.RANK, project_id, soon=False)
+                if connection.current(session, installation.settings):
+                    jobs.enqueue(session, JobKind.ENRICH, project_id)
+                sharing.count(session, run, problems)
+        elif left and not run.job.helps:
+            time.sleep(0.2)  # The last images are in helpers' hands, and a helper may die.
+        else:
+            with run.db.read() as session:
+                return Outcome(f"Drafted {counted(require(session, Job, run.job.id).done, 'image')}.")
+    return Outcome(finished=False)
 
 
 def draft_images(task: Task, storage: Storage, models: Models, image_ids: Sequence[int]) -> list[str]:
@@ -86,19 +81,27 @@ def describe_edited(storage: Storage, run: Run) -> Outcome:
     with suppress(NotFound):  # It has been put in the trash meanwhile.
         sentences.measure(run, image_id, lambda: steps.pixels)
         sentences.describe(run, image_id, run.job.arguments.get("windows"))
+        steps.show_to_scs()
     return Outcome()
 
 
 def _draft(
     task: Task, storage: Storage, models: Callable[[], Models], image_id: int, deadline: float = inf
 ) -> list[str]:
+    steps = _Steps(task, storage, image_id, deadline)
     try:
-        _Steps(task, storage, image_id, deadline).run(models)
+        with steps.watched("draft"):
+            steps.run(models)
+        steps.show_to_scs()
     except _TurnOver, ClaimLost, Unavailable, SQLAlchemyError:
         raise  # These are not the image's fault, and would meet the next too.
     except NotFound:  # It has been put in the trash meanwhile.
         return []
+    except Crashing as error:
+        return [_fail(task, image_id, str(error))]
     except Exception as error:
+        if is_disk_full(error):
+            raise
         log.exception("Drafting image %d failed.", image_id)
         return [_fail(task, image_id, f"{type(error).__name__}: {error}")]
     return []

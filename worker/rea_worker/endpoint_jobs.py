@@ -26,6 +26,8 @@ from rea.jobs import service as jobs
 from rea.jobs.runner import ClaimLost, Outcome, Run, Task
 from rea.jobs.tables import Job, JobKind, JobStatus
 from rea.projects.tables import Project
+from rea.storage.crashes import Crashing
+from rea.storage.files import is_disk_full
 from rea.text import counted
 from rea_worker.enriching import Enrichment, Voice
 from rea_worker.models.interfaces import Models
@@ -106,6 +108,7 @@ def check_edited(installation: Installation, models: Models, run: Run) -> Outcom
         enriching = jobs.find_active(session, JobKind.ENRICH, project_id)
     if endpoint is None:
         piece.take_a_look(models)
+        piece.show_to_scs()
         return Outcome()
     reason = enriching.message if enriching and enriching.status == JobStatus.PAUSED else None
     if reason is None:
@@ -115,6 +118,7 @@ def check_edited(installation: Installation, models: Models, run: Run) -> Outcom
         except Halted as halt:
             reason = str(halt)
         else:
+            piece.show_to_scs()
             if enrichment.failures:
                 raise Unavailable(f"{piece.sheet().image.name}: {enrichment.failures[0]}")
             return Outcome()
@@ -173,12 +177,18 @@ def _enriching(
 def _enrich(voice: Voice, models: Models, piece: Workpiece) -> list[str]:
     enrichment = Enrichment(piece, voice, models)
     try:
-        enrichment.run()
+        with piece.watched("enrich"):
+            enrichment.run()
     except Halted, ClaimLost, Unavailable, SQLAlchemyError:
         raise  # These are not the image's fault, and would meet the next too.
+    except Crashing as error:
+        enrichment.failures.append(str(error))
     except Exception as error:
+        if is_disk_full(error):
+            raise
         log.exception("Describing image %d failed.", piece.image_id)
         enrichment.failures.append(f"{type(error).__name__}: {error}")
+    piece.show_to_scs()
     with piece.task.write() as session:
         sheet = Sheet.load(session, piece.image_id, lock=True)
         if enrichment.failures:

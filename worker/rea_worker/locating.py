@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from rea.images.tables import Image
 from rea.installation import Installation
 from rea.jobs.runner import Outcome, Run, Task
 from rea.language.windows import Window
+from rea.storage.crashes import Crashing
 from rea.storage.files import Storage
 from rea.training import service as training
 from rea.training.tables import Round
@@ -69,11 +70,19 @@ def ground_waiting(storage: Storage, shelf: Shelf, run: Run) -> Outcome:
         image_ids = grounding.waiting_images(
             session, run.job.project_id, row.id if row else None, _TURN_IMAGES
         )
+    problems = []
     for image_id in image_ids:
-        ground(run, storage, shelf, row, image_id)
+        piece = Workpiece(run, storage, image_id)
+        try:
+            with piece.watched("ground"):
+                ground(run, storage, shelf, row, image_id)
+        except Crashing as error:
+            with piece.changing() as sheet:
+                problems.append(f"{sheet.image.name}: {error}")
+                _pass_over(sheet, row.id if row else None)
         if time.monotonic() > deadline:
             break
-    return Outcome(finished=not image_ids)
+    return Outcome(problems=problems, finished=not image_ids)
 
 
 def ground(task: Task, storage: Storage, shelf: Shelf, row: Round | None, image_id: int) -> None:
@@ -101,15 +110,12 @@ def ground(task: Task, storage: Storage, shelf: Shelf, row: Round | None, image_
         grounding.place(sheet, row.id, row.name, answers)
 
 
-def then_ground(work: Callable[[Run], Outcome], run: Run) -> Outcome:
-    """For work that may leave new sentences."""
-    outcome = work(run)
-    with run.db.read() as session:
-        has_scs = training.in_use(session, run.job.project_id, ModelKind.SCS)
-    if has_scs:
-        with run.write() as session:
-            grounding.start(session, run.job.project_id, soon=False)
-    return outcome
+def _pass_over(sheet: Sheet, round_id: int | None) -> None:
+    """This SCS has no opinion of the image, which then waits for it no longer."""
+    for expression in grounding.unjudged(sheet, round_id):
+        expression.agreement, expression.agreement_round_id = None, round_id
+    for sentence in grounding.unplaced(sheet.session, sheet.image.id, round_id) if round_id else ():
+        sentence.tried_round_id = round_id
 
 
 def _suggest(

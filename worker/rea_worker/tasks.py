@@ -29,9 +29,6 @@ type Work = Callable[[runner.Run], runner.Outcome]
 def work_by_kind(installation: Installation, models: StockModels) -> dict[JobKind, Work]:
     storage, shelf = installation.storage, Shelf(installation, models)
 
-    def grounded(work: Work) -> Work:
-        return partial(locating.then_ground, work)
-
     return {
         JobKind.IMPORT: partial(uploads.import_upload, storage),
         JobKind.PREVIEW: partial(uploads.preview_upload, storage),
@@ -41,10 +38,10 @@ def work_by_kind(installation: Installation, models: StockModels) -> dict[JobKin
         JobKind.EVALUATE: partial(evaluating.evaluate_upload, storage),
         JobKind.RECHECK: backlog.take_turn,
         JobKind.SEND_BACK: send_back.send_back,
-        JobKind.DRAFT: grounded(partial(drafting.draft_waiting, installation, shelf)),
-        JobKind.DESCRIBE: grounded(partial(drafting.describe_edited, storage)),
-        JobKind.ENRICH: grounded(partial(endpoint_jobs.enrich_waiting, installation, models)),
-        JobKind.CHECK: grounded(partial(endpoint_jobs.check_edited, installation, models)),
+        JobKind.DRAFT: partial(drafting.draft_waiting, installation, shelf),
+        JobKind.DESCRIBE: partial(drafting.describe_edited, storage),
+        JobKind.ENRICH: partial(endpoint_jobs.enrich_waiting, installation, models),
+        JobKind.CHECK: partial(endpoint_jobs.check_edited, installation, models),
         JobKind.TRIAL: partial(endpoint_jobs.try_prompts, installation, models),
         JobKind.CALIBRATE: calibration.calibrate,
         JobKind.RANK: ranking.rank,

@@ -1,16 +1,19 @@
 """One image, as the steps that work on it reach it."""
 
 from collections.abc import Collection, Generator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from uuid import UUID
+
+from sqlalchemy import select
 
 from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Look, Region
 from rea.db.database import require
 from rea.drafts.proposal import DRAWN
+from rea.grounding import service as grounding
 from rea.images import tiles
 from rea.images.tables import Image
 from rea.jobs.runner import Task
@@ -20,6 +23,8 @@ from rea.projects.tables import BoxKind, Project
 from rea.storage.files import Storage
 from rea.terms import Status
 from rea.text import digest
+from rea.training import service as training
+from rea.training.variant import ModelKind
 from rea_worker.models.interfaces import Models
 lazy from rea_worker.pipeline import look
 lazy from rea_worker.pipeline.propose import Brief
@@ -52,6 +57,19 @@ class Workpiece:
             sheet = Sheet.load(session, self.image_id, lock=True)
             yield sheet
             recheck(sheet)
+
+    def watched(self, step: str) -> AbstractContextManager[None]:
+        """Raises `Crashing` if this step keeps killing workers on this image."""
+        return self.storage.crashes.watching(f"{step} {self.image_id}")
+
+    def show_to_scs(self) -> None:
+        """Call it after work that may have left new sentences. The SCS in use, if any, then judges them."""
+        with self.task.db.read() as session:
+            project_id = session.scalar(select(Image.project_id).where(Image.id == self.image_id))
+            if not (project_id and training.in_use(session, project_id, ModelKind.SCS)):
+                return
+        with self.task.write() as session:
+            grounding.start(session, project_id, soon=False)
 
     def brief(self, sheet: Sheet) -> Brief:
         with self.task.db.read() as session:

@@ -1,4 +1,4 @@
-"""What a backup says of itself."""
+"""What a backup says of itself. Every later release must read this, and the one before it too."""
 
 from datetime import datetime
 from pathlib import Path
@@ -14,11 +14,12 @@ NAME = "backup.json"
 
 class Contents(BaseModel):
     program: str  # The release of REA-Engine that wrote it.
-    schema_key: str
+    revision: str  # The migration that its tables are at.
     made_at: datetime
-    rows: dict[str, int]  # By table.
+    columns: dict[str, list[str]]  # By table, in the order of each line's values.
+    rows: dict[str, int]
     last_ids: dict[str, int]  # The highest that each table has handed out. Ids are never used twice.
-    files: int
+    files: int | None  # None if it has only the tables, and its files stay in the data folder.
     missing: list[str]  # Files that the installation should have had, and did not.
 
     def __str__(self) -> str:

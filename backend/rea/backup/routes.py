@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 
+from rea.api.errors import file_of_type
 from rea.backup.saving import save
 from rea.db.columns import now
 from rea.installation import Installation
@@ -16,7 +17,7 @@ class Zip(StreamingResponse):
     media_type = "application/zip"
 
 
-@router.get("/backup", response_class=Zip, status_code=200)
+@router.get("/backup", **file_of_type("application/zip"))
 def download_backup(request: Request) -> Zip:
     """The whole installation, as `rea backup` writes it. It holds every user's password hash."""
     disposition = f'attachment; filename="rea-backup-{now():%Y-%m-%d}.zip"'
@@ -30,7 +31,7 @@ def _chunks(installation: Installation) -> Iterator[bytes]:
 
     def write() -> None:
         with os.fdopen(inlet, "wb") as file:
-            save(installation, file)
+            save(installation.db, installation.storage, file)
 
     pool = ThreadPoolExecutor(1)
     writing = pool.submit(write)

@@ -1,47 +1,37 @@
 """Any table's rows as lines of JSON, the same from either database. It knows no table by name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
-from sqlalchemy import Column, Connection, Enum, Table, TableClause, Text, bindparam, func, select, sql, text
+from sqlalchemy import ARRAY, JSON, Column, Connection, Table, bindparam, func, select, text
 
-from rea.db.columns import Base, Json, Moment
-from rea.text import digest
+from rea.db.columns import Moment
 
 _AT_ONCE = 2000
 
 
-def tables() -> list[Table]:
-    """Each after those that it refers to."""
-    return Base.metadata.sorted_tables
-
-
-def schema_key() -> str:
-    return digest(sorted((table.name, table.c.keys()) for table in tables()))
-
-
 def dump(connection: Connection, table: Table) -> Iterator[bytes]:
     """A line for each row: a list of its values."""
-    adapter = _adapter(table)
-    for rows in connection.execute(select(_plain(table)).execution_options(yield_per=_AT_ONCE)).partitions():
+    adapter = _adapter(table.c)
+    for rows in connection.execute(select(table).execution_options(yield_per=_AT_ONCE)).partitions():
         yield from (adapter.dump_json(tuple(row)) + b"\n" for row in rows)
 
 
-def load(connection: Connection, table: Table, lines: Iterable[bytes]) -> int:
+def load(connection: Connection, table: Table, names: Sequence[str], lines: Iterable[bytes]) -> int:
     """Gives the number of rows. References within the table are set last, since they may point ahead."""
-    plain, adapter, count = _plain(table), _adapter(table), 0
+    adapter, count = _adapter(table.c[name] for name in names), 0
     inner = [key for key in table.foreign_keys if key.column.table is table]
     postponed: dict[object, list[dict[str, object]]] = {key: [] for key in inner}
     for some in batched(lines, _AT_ONCE, strict=False):
-        rows = [dict(zip(table.c.keys(), adapter.validate_json(line), strict=True)) for line in some]
+        rows = [dict(zip(names, adapter.validate_json(line), strict=True)) for line in some]
         for row in rows:
             for key in inner:
                 if row[key.parent.name] is not None:
                     postponed[key].append({"_row": row[key.column.name], "_to": row[key.parent.name]})
                     row[key.parent.name] = None
-        connection.execute(plain.insert(), rows)
+        connection.execute(table.insert(), rows)
         count += len(rows)
     for key in inner:
         if postponed[key]:
@@ -75,19 +65,10 @@ def set_last_id(connection: Connection, table: Table, last: int) -> None:
         connection.execute(select(func.setval(func.pg_get_serial_sequence(table.name, column.name), last)))
 
 
-def _plain(table: Table) -> TableClause:
-    """Its JSON and its enumerations as the text that is stored: parsing them would only cost time."""
-    return sql.table(table.name, *(sql.column(c.name, Text if _is_text(c) else c.type) for c in table.c))
-
-
-def _adapter(table: Table) -> TypeAdapter[tuple[Any, ...]]:
+def _adapter(columns: Iterable[Column[Any]]) -> TypeAdapter[tuple[Any, ...]]:
     def kind(column: Column[Any]) -> Any:
         stored = column.type.impl_instance if isinstance(column.type, Moment) else column.type
-        return (str if _is_text(column) else stored.python_type) | None
+        return Any if isinstance(stored, JSON | ARRAY) else stored.python_type | None
 
     config = ConfigDict(ser_json_inf_nan="constants", ser_json_bytes="base64", val_json_bytes="base64")
-    return TypeAdapter(tuple[*map(kind, table.c)], config=config)  # type: ignore[arg-type, misc]
-
-
-def _is_text(column: Column[Any]) -> bool:
-    return isinstance(column.type, Json | Enum)
+    return TypeAdapter(tuple[*map(kind, columns)], config=config)  # type: ignore[arg-type, misc]

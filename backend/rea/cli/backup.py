@@ -31,7 +31,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
         with replacing(file) as partial:
             partial.touch(0o600)
             with partial.open("wb") as stream:
-                contents = saving.save(installation, stream, terminal.report)
+                contents = saving.save(installation.db, installation.storage, stream, terminal.report)
     print(f"Saved {contents} in {file}.")
     _exit_if_missing(contents)
 
@@ -40,9 +40,9 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
     """Check a backup, and fill an empty installation from it, on either database."""
     with Installation.open() as installation, showing_progress(installation.db) as terminal:
-        contents = restoring.restore(installation, file, terminal.report)
+        contents = restoring.restore(installation.db, installation.storage, file, terminal.report)
     print(f"Restored {contents}, as of {contents.made_at:%Y-%m-%d %H:%M} UTC.")
-    if contents.rows["endpoint"]:
+    if contents.files is not None and contents.rows.get("endpoint"):
         print("A backup holds no endpoint key. If yours needs one, enter it again.")
     _exit_if_missing(contents)
 

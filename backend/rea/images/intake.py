@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -15,7 +16,7 @@ from rea.geometry.georeference import Georeference
 from rea.images import pixels, tiles, video
 from rea.images.camera import Camera
 from rea.images.fingerprints import fingerprint
-from rea.images.strips import picture_of
+from rea.images.strips import minding_the_disk, picture_of
 from rea.storage.files import Storage, replacing
 
 EVERY_SECONDS = 2.0
@@ -42,7 +43,7 @@ def take(
     if not is_video(file):
         yield name, store(storage, file)
         return
-    with storage.workspace() as workspace:
+    with watched(storage, file), storage.workspace() as workspace:
         for frame in video.frames(file, every_seconds):
             (workspace / "frame").write_bytes(picture_of(frame.pixels).jpegsave_buffer(Q=95, keep="none"))
             stored = replace(store(storage, workspace / "frame"), camera=frame.camera)
@@ -55,12 +56,25 @@ def store(storage: Storage, file: Path) -> Stored:
         raise Invalid("It is empty.")
     if size > limits.IMAGE_BYTES:
         raise TooLarge(f"It is over the limit of {limits.IMAGE_BYTES // limits.GB} GB an image.")
+    with watched(storage, file):
+        return _store(storage, file)
+
+
+def watched(storage: Storage, file: Path) -> AbstractContextManager[None]:
+    """Raises `Crashing` for a file that keeps killing whoever opens it."""
+    with file.open("rb") as stream:  # Not by its folder, which is new each time that a zip is unpacked.
+        start = hashlib.sha256(stream.read(4096)).hexdigest()
+    return storage.crashes.watching(f"{file.name} {file.stat().st_size} {start}")
+
+
+def _store(storage: Storage, file: Path) -> Stored:
     header = pixels.inspect(file)
     with file.open("rb") as stream:
         sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     if not all(path.exists() for path in storage.image_files(sha256)):
         try:
-            tiles.render(pixels.upright(file), storage, sha256)
+            with minding_the_disk():
+                tiles.render(pixels.upright(file), storage, sha256)
         except pyvips.Error as error:
             reason = error.detail.strip().partition("\n")[0]
             raise Invalid(f"It is damaged or cut short ({reason}).") from error

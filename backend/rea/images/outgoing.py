@@ -15,7 +15,7 @@ from rea.geometry.georeference import Georeference
 from rea.images import pixels, rasters, tiles
 from rea.images.pixels import Header, Kind
 from rea.images.redaction import Blur
-from rea.images.strips import Picture, array_of, assemble
+from rea.images.strips import Picture, array_of, assemble, minding_the_disk
 from rea.images.tiles import Window
 from rea.language.colour import Pixels
 from rea.storage.files import Storage
@@ -46,6 +46,18 @@ def write(
     georeference: Georeference | None = None,
 ) -> None:
     """Encoded as the target's suffix says. Only a TIFF keeps a `georeference`, which is the whole image's."""
+    with storage.crashes.watching(sha256, target.name), minding_the_disk():
+        _write(storage, sha256, target, redactions, window, georeference)
+
+
+def _write(
+    storage: Storage,
+    sha256: str,
+    target: Path,
+    redactions: Sequence[Box],
+    window: Window | None,
+    georeference: Georeference | None,
+) -> None:
     original = storage.original(sha256)
     header, kind = pixels.inspect(original), _KINDS.get(target.suffix.lower(), Kind.PNG)
     whole = 0, 0, header.width, header.height

@@ -6,7 +6,7 @@ from fastapi.responses import FileResponse
 from sqlalchemy import Row, select
 
 from rea.api.dependencies import Db, Files
-from rea.api.errors import problems
+from rea.api.errors import file_of_type, problems
 from rea.db.database import Database, require
 from rea.errors import NotFound
 from rea.images import service, tiles
@@ -19,6 +19,7 @@ from rea.terms import Id
 router = APIRouter(tags=["images"], responses=problems(NotFound))
 
 _KEEP = frozendict({"Cache-Control": "private, max-age=31536000, immutable"})
+_JPEG = file_of_type("image/jpeg")
 
 
 Edge = Annotated[int, Query(ge=-(10**7), le=10**7)]
@@ -43,18 +44,18 @@ def list_images(
         return ImagePage(images=[ImageRead.model_validate(image) for image in images], total=total)
 
 
-@router.get("/images/{image_id}/thumbnail", response_class=Jpeg)
+@router.get("/images/{image_id}/thumbnail", **_JPEG)
 def read_thumbnail(image_id: Id, db: Db, storage: Files) -> Response:
     return FileResponse(storage.thumbnail(_find(db, image_id).sha256), headers=_KEEP)
 
 
-@router.get("/images/{image_id}/tiles/{level}/{column}/{row}", response_class=Jpeg)
+@router.get("/images/{image_id}/tiles/{level}/{column}/{row}", **_JPEG)
 def read_tile(image_id: Id, level: Id, column: Id, row: Id, db: Db, storage: Files) -> Response:
     """Level 0 is the whole image in one tile. Each further level doubles, up to the full size."""
     return Jpeg(tiles.read_tile(storage, _find(db, image_id).sha256, level, column, row), headers=_KEEP)
 
 
-@router.get("/images/{image_id}/crop", response_class=Jpeg)
+@router.get("/images/{image_id}/crop", **_JPEG)
 def read_crop(
     image_id: Id,
     left: Edge,

@@ -1,6 +1,9 @@
 """Passes a picture of any size between libvips and numpy, a strip of rows at a time."""
 
-from collections.abc import Callable
+import errno
+import os
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -19,6 +22,17 @@ def picture_of(pixels: Pixels) -> Picture:
 
 def array_of(picture: Picture) -> Pixels:
     return np.asarray(picture.numpy(), dtype=np.uint8).reshape(picture.height, picture.width, 3)
+
+
+@contextmanager
+def minding_the_disk() -> Generator[None]:
+    """libvips has one error for everything, and tells of a full disk only in its words."""
+    try:
+        yield
+    except pyvips.Error as error:
+        if (reason := os.strerror(errno.ENOSPC)) in error.detail:
+            raise OSError(errno.ENOSPC, reason) from error
+        raise
 
 
 def stream(picture: Picture, take: Callable[[Pixels], None]) -> None:

@@ -7,15 +7,15 @@ from math import ceil, floor, log2
 from pathlib import Path
 from zipfile import ZipFile
 
-import numpy as np
-from PIL import Image
+lazy import numpy as np
+lazy from PIL import Image
 
 from rea.errors import NotFound
-from rea.images import pixels
-from rea.images.strips import Picture, picture_of, stream
-from rea.images.virtual import Places, virtual_pixels
-from rea.language.colour import Pixels
 from rea.storage.files import Storage, replacing
+lazy from rea.images import pixels
+lazy from rea.images.strips import Picture, picture_of, stream
+lazy from rea.images.virtual import Places, virtual_pixels
+lazy from rea.language.colour import Pixels
 
 type Size = tuple[int, int]  # Width and height.
 type Window = tuple[int, int, int, int]  # left, top, right, bottom
@@ -46,7 +46,8 @@ def read_tile(storage: Storage, sha256: str, level: int, column: int, row: int) 
 def pixels_of(storage: Storage, sha256: str, size: Size) -> Pixels:
     """What models look at: the decoded original, or for an orthomosaic, a stand-in that is cut from tiles."""
     if size[0] * size[1] <= _MOST_IN_MEMORY:
-        return pixels.read(storage.original(sha256))
+        with storage.crashes.watching(sha256):
+            return pixels.read(storage.original(sha256))
     return tiled(storage, sha256, size)
 
 

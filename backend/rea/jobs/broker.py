@@ -2,18 +2,23 @@
 
 import logging
 import threading
+from collections.abc import Generator
+from contextlib import contextmanager
 from functools import cached_property
 
 from sqlalchemy import NullPool, create_engine, make_url
 from sqlalchemy.orm import Session
 lazy from celery import Celery
 lazy from filelock import FileLock
-lazy from kombu.exceptions import KombuError
+lazy from kombu import Connection
 
+from rea.errors import Unavailable
 from rea.jobs.service import enqueued
 from rea.jobs.tables import Queue
 
 log = logging.getLogger(__name__)
+
+_PATIENCE = 2  # Seconds. The sender of a job waits for the broker, and may be a referee.
 
 
 def celery_app(url: str, *, patient: bool = False) -> Celery:
@@ -30,6 +35,13 @@ def celery_app(url: str, *, patient: bool = False) -> Celery:
     if url.startswith("sqlite"):
         app.conf.broker_transport = f"rea.jobs.transport:{'PatientTransport' if patient else 'Transport'}"
         app.conf.broker_transport_options = {"connect_args": {"timeout": 30}, "poolclass": NullPool}
+    elif url.startswith("redis"):
+        # kombu sets no limit on either, and ignores the connection's own timeout.
+        app.conf.broker_transport_options = {
+            "socket_timeout": _PATIENCE,
+            "socket_connect_timeout": _PATIENCE,
+            "socket_keepalive": True,
+        }
     return app
 
 
@@ -45,14 +57,20 @@ class Broker:
             _ = self._app
 
     def publish_enqueued(self, session: Session) -> None:
-        for kind, job_id in enqueued(session):
-            try:
-                with self._lock, self._app.connection_for_write(connect_timeout=2) as connection:
-                    connection.ensure_connection(max_retries=0)
+        """Never raises: the transaction has committed, and its caller must hear so."""
+        if not (jobs := enqueued(session)):
+            return
+        try:
+            with self._connection() as connection:
+                for kind, job_id in jobs:
                     self._app.send_task(kind.value, [job_id], queue=kind.queue.value, connection=connection)
-            except KombuError as error:
-                log.warning("The broker did not take job %d, which will be sent again: %s", job_id, error)
-                return
+        except Unavailable as error:
+            log.warning("%s Its jobs will be sent again.", error)
+
+    def ping(self) -> None:
+        """Raises `Unavailable` unless the broker answers."""
+        with self._connection() as connection:
+            self._app.amqp.queues[Queue.INTERACTIVE.value].bind(connection).queue_declare()
 
     def purge_delivered(self) -> None:
         """The SQL transport never deletes a message."""
@@ -62,6 +80,15 @@ class Broker:
     def close(self) -> None:
         if "_app" in vars(self):
             self._app.close()
+
+    @contextmanager
+    def _connection(self) -> Generator[Connection]:
+        try:
+            self.connect()
+            with self._app.connection_for_write() as connection:
+                yield connection.ensure_connection(max_retries=0)
+        except Exception as error:  # kombu wraps only some of each transport's errors.
+            raise Unavailable(f"The broker did not answer: {str(error).partition('\n')[0]}") from error
 
     @cached_property
     def _app(self) -> Celery:

@@ -1,9 +1,11 @@
 """Runs one job in a worker: claim, heartbeat, fenced writes and the outcome."""
 
+import contextvars
 import logging
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -14,15 +16,15 @@ from uuid import uuid4
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
+from rea import logs
 from rea.db.columns import now
 from rea.db.database import Database
 from rea.errors import ReaError
 from rea.jobs import service
-from rea.jobs.tables import Job, JobStatus
+from rea.jobs.tables import AWAITED_KINDS, MINOR_KINDS, Job, JobStatus
+from rea.storage.files import is_disk_full
 
 log = logging.getLogger(__name__)
-
-_MOST_PROBLEMS = 1000
 
 
 class ClaimLost(Exception):
@@ -99,35 +101,55 @@ def run(db: Database, job_id: int, work: Callable[[Run], Outcome], *, lease: tim
             return
         job.status, job.again, job.due_at = JobStatus.RUNNING, False, now() + lease
         job.claim, job.worker = uuid4(), worker_name(os.getpid())
-    claimed = Run(db, job, lease)
-    try:
-        with _heartbeat(claimed):
-            status, outcome = _attempt(claimed, work)
-        with db.write() as session:
-            job = claimed.hold(session)
-            job.problems = list(dict.fromkeys([*job.problems, *outcome.problems]))[:_MOST_PROBLEMS]
-            job.result = outcome.result
-            if outcome.is_paused:
-                service.pause(job, outcome.message)
-            elif status == JobStatus.DONE and (job.again or not outcome.finished):
-                service.requeue(session, job)
-            else:
-                service.end(job, status, outcome.message)
-        if outcome.tidy and job.status == JobStatus.DONE:
-            outcome.tidy()
-    except ClaimLost:
-        log.info("Job %d was cancelled or taken over.", job_id)
+    with logs.belonging_to(job_id=job.id, request_id=job.request_id):
+        try:
+            _take_turn(Run(db, job, lease), work)
+        except ClaimLost:
+            log.info("Job cancelled or taken over")
+        except OperationalError as error:
+            log.warning("Job interrupted, to resume when its lease ends: %s", error.orig)
+
+
+def _take_turn(claimed: Run, work: Callable[[Run], Outcome]) -> None:
+    job, started = claimed.job, time.monotonic()
+    level = logging.DEBUG if job.helps or job.kind in (*MINOR_KINDS, *AWAITED_KINDS) else logging.INFO
+    about = logs.fields(kind=job.kind, project_id=job.project_id)
+    log.log(logging.DEBUG if job.done else level, "Job started", extra=about)
+    with _heartbeat(claimed):
+        status, outcome = _attempt(claimed, work)
+    with claimed.db.write() as session:
+        job = claimed.hold(session)
+        service.add_problems(job, outcome.problems)
+        job.result = outcome.result
+        if status == JobStatus.QUEUED:
+            service.wait_for_space(job)
+        elif outcome.is_paused:
+            service.pause(job, outcome.message)
+        elif status == JobStatus.DONE and (job.again or not outcome.finished):
+            service.requeue(session, job)
+            level = logging.DEBUG
+        else:
+            service.end(job, status, outcome.message)
+    about = logs.fields(
+        kind=job.kind, seconds=round(time.monotonic() - started, 1), outcome=job.message or None
+    )
+    log.log(level if status == JobStatus.DONE else logging.WARNING, "Job %s", job.status, extra=about)
+    if outcome.tidy and job.status == JobStatus.DONE:
+        outcome.tidy()
 
 
 def _attempt(claimed: Run, work: Callable[[Run], Outcome]) -> tuple[JobStatus, Outcome]:
+    """The status is `QUEUED` where the disk is full."""
     try:
         return JobStatus.DONE, work(claimed)
-    except ClaimLost, OperationalError:  # Without its database, the lease runs out and the job resumes.
+    except ClaimLost, OperationalError:
         raise
-    except ReaError as error:
-        return JobStatus.FAILED, Outcome(str(error))
     except Exception as error:
-        log.exception("Job %d failed.", claimed.job.id)
+        if is_disk_full(error):
+            return JobStatus.QUEUED, Outcome()
+        if isinstance(error, ReaError):
+            return JobStatus.FAILED, Outcome(str(error))
+        log.exception("Job raised an error")
         return JobStatus.FAILED, Outcome(
             f"{type(error).__name__}: {error}. The server's log has the details."
         )
@@ -145,9 +167,9 @@ def _heartbeat(claimed: Run) -> Generator[None]:
             except ClaimLost:
                 return
             except OperationalError:
-                log.warning("Job %d missed a heartbeat: the database did not answer.", claimed.job.id)
+                log.warning("Job missed a heartbeat: the database did not answer")
 
-    thread = threading.Thread(target=beat, daemon=True)
+    thread = threading.Thread(target=beat, daemon=True, context=contextvars.copy_context())
     thread.start()
     try:
         yield

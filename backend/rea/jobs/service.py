@@ -1,6 +1,6 @@
 """A job's life: queued, running, and then done, failed or cancelled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,9 +11,11 @@ from rea.db.columns import now
 from rea.db.database import require, upsert
 from rea.errors import Conflict
 from rea.jobs.tables import AWAITED_KINDS, MINOR_KINDS, Job, JobKind, JobStatus
+from rea.storage import crashes
 from rea.text import digest
 
-MOST_CRASHES = 5
+MOST_CRASHES = 10  # More than an image may cause, since a job goes on without that image.
+_MOST_PROBLEMS = 1000
 _LATER = timedelta(seconds=10)
 _STOPPED = "Stopped by a user."
 _ENDED = (JobStatus.DONE, JobStatus.FAILED, JobStatus.CANCELLED)
@@ -26,6 +28,7 @@ def enqueue(
     arguments: Mapping[str, Any] = frozendict(),
     *,
     soon: bool = True,
+    helps: int | None = None,
 ) -> int:
     """Asks for work once, however often it is called.
 
@@ -34,7 +37,8 @@ def enqueue(
     key, due_at = _key(kind, project_id, arguments), _resend_time() if soon else now() + _LATER
     job_id, was_active, status = session.execute(
         upsert(session, Job)
-        .values(kind=kind, project_id=project_id, arguments=dict(arguments), active_key=key, due_at=due_at)
+        .values(kind=kind, project_id=project_id, arguments=dict(arguments), helps=helps)
+        .values(active_key=key, due_at=due_at)
         .on_conflict_do_update(index_elements=[Job.active_key], set_={"again": True})
         .returning(Job.id, Job.again, Job.status)
     ).one()
@@ -56,12 +60,28 @@ def enqueued(session: Session) -> list[tuple[JobKind, int]]:
 
 def requeue(session: Session, job: Job) -> None:
     job.status, job.claim, job.worker, job.due_at = JobStatus.QUEUED, None, None, _resend_time()
+    job.image_id = None
     enqueued(session).append((job.kind, job.id))
+
+
+def wait_for_space(job: Job) -> None:
+    """The sweeper starts it again, later each time: the job may itself be what fills the disk."""
+    job.crashes += 1
+    if job.crashes >= MOST_CRASHES:
+        end(job, JobStatus.FAILED, "The disk is full. Free some space, then retry.")
+    else:
+        job.status, job.claim, job.worker, job.image_id = JobStatus.QUEUED, None, None, None
+        job.message = "Waiting for space: the disk is full"
+        job.due_at = now() + timedelta(seconds=5 * 2**job.crashes)
 
 
 def end(job: Job, status: JobStatus, message: str) -> None:
     job.status, job.message, job.ended_at = status, message, now()
     job.active_key = job.claim = None
+
+
+def add_problems(job: Job, problems: Iterable[str]) -> None:
+    job.problems = list(dict.fromkeys([*job.problems, *problems]))[:_MOST_PROBLEMS]
 
 
 def pause(job: Job, message: str) -> None:
@@ -104,7 +124,7 @@ def recent(session: Session, project_id: int) -> Sequence[Job]:
     """Newest first. The small jobs that follow edits are left out unless they failed."""
     shown = or_(Job.kind.not_in(MINOR_KINDS), Job.status == JobStatus.FAILED)
     shown &= Job.kind.not_in([JobKind.TRIAL, JobKind.PREVIEW, *AWAITED_KINDS])
-    query = select(Job).where(Job.project_id == project_id, shown)
+    query = select(Job).where(Job.project_id == project_id, Job.helps.is_(None), shown)
     latest = session.scalars(query.order_by(Job.active_key.is_(None), Job.id.desc()).limit(20))
     return sorted(latest, key=lambda job: -job.id)
 
@@ -128,6 +148,7 @@ def sweep(session: Session) -> None:
     reclaim_silent(session)
     _recover(session, (Job.status == JobStatus.QUEUED) & (Job.due_at < now()), crashed=False)
     minor = Job.kind.in_(MINOR_KINDS) & (Job.status == JobStatus.DONE)
+    minor |= Job.helps.is_not(None) & Job.status.in_(_ENDED)
     minor |= Job.kind.in_(AWAITED_KINDS) & (Job.ended_at < now() - timedelta(minutes=1))
     session.execute(delete(Job).where(or_(minor, Job.ended_at < now() - timedelta(days=30))))
 
@@ -135,7 +156,7 @@ def sweep(session: Session) -> None:
 def _recover(session: Session, which: ColumnElement[bool], *, crashed: bool) -> None:
     for job in session.scalars(select(Job).where(which).with_for_update(skip_locked=True)).all():
         job.crashes += crashed
-        if job.crashes >= MOST_CRASHES:
+        if job.crashes >= (crashes.MOST_CRASHES if "image_id" in job.arguments else MOST_CRASHES):
             end(
                 job, JobStatus.FAILED, f"Its worker died {job.crashes} times. Is the machine short of memory?"
             )

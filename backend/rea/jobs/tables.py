@@ -6,6 +6,7 @@ from uuid import UUID
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
+from rea import logs
 from rea.db.columns import FRESH_IDS, Base, Json, now
 
 
@@ -99,6 +100,10 @@ class Job(Base):
     arguments: Mapped[dict[str, Any]] = mapped_column(Json(dict[str, Any]))
     status: Mapped[JobStatus] = mapped_column(default=JobStatus.QUEUED, index=True)
 
+    request_id: Mapped[str | None] = mapped_column(default=logs.request_id)  # Its cause, for the log.
+    helps: Mapped[int | None]  # The job whose images it shares. Only that one is shown.
+    image_id: Mapped[int | None]  # The one that it has in hand, while it runs and is shared.
+
     # Set until the job ends. Asking for the same work meanwhile only sets `again`.
     active_key: Mapped[str | None] = mapped_column(unique=True)
     again: Mapped[bool] = mapped_column(default=False)
@@ -111,7 +116,7 @@ class Job(Base):
     result: Mapped[dict[str, Any] | None] = mapped_column(Json(dict[str, Any]))
     worker: Mapped[str | None]
     claim: Mapped[UUID | None]  # New with each start. A worker whose claim is gone may write nothing.
-    crashes: Mapped[int] = mapped_column(default=0)  # Workers lost since the job last made progress.
+    crashes: Mapped[int] = mapped_column(default=0)  # Attempts lost since the job last made progress.
     due_at: Mapped[datetime] = mapped_column(default=now)  # When the sweeper steps in, unless it hears more.
     created_at: Mapped[datetime] = mapped_column(default=now)
     ended_at: Mapped[datetime | None]

@@ -12,8 +12,8 @@ from sqlalchemy.exc import OperationalError
 
 from rea.installation import Installation
 from rea.jobs import service as jobs
+from rea.jobs.roles import Role
 from rea.jobs.runner import worker_name
-from rea.runtime.roles import Role
 
 log = logging.getLogger(__name__)
 
@@ -21,13 +21,16 @@ log = logging.getLogger(__name__)
 class _Child(threading.Thread):
     def __init__(self, installation: Installation, role: Role, stopping: threading.Event) -> None:
         super().__init__(name=role)
-        self._db, self._role, self._stopping = installation.db, role, stopping
+        self._installation, self._role, self._stopping = installation, role, stopping
 
     def run(self) -> None:
         pause = 0.0
         while not self._stopping.wait(pause):
             started = time.monotonic()
-            self._run_once()
+            try:
+                self._run_once()
+            except (OperationalError, OSError) as error:  # Its job then resumes when its lease ends.
+                log.warning("Could not look after the %s worker: %s", self._role, error)
             pause = 0.2 if time.monotonic() - started > 30 else min(2 * pause + 0.2, 15)
 
     def _run_once(self) -> None:
@@ -43,13 +46,15 @@ class _Child(threading.Thread):
             log.warning(
                 "The %s worker stopped with status %d. Starting it again.", self._role, process.returncode
             )
-        try:
-            with self._db.write() as session:
-                jobs.reclaim(session, worker_name(process.pid), crashed=crashed)
-        except OperationalError:
-            log.warning(
-                "The database did not answer. The %s worker's job resumes when its lease ends.", self._role
-            )
+        release(self._installation, process.pid, crashed=crashed)
+
+
+def release(installation: Installation, pid: int, *, crashed: bool) -> None:
+    """Frees the job of a worker that has ended or is about to. A stop on purpose counts against nothing."""
+    if not crashed:
+        installation.storage.crashes.excuse(pid)
+    with installation.db.write() as session:
+        jobs.reclaim(session, worker_name(pid), crashed=crashed)
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """The data folder, and writes that are whole or absent."""
 
+import errno
 import os
+import random
 import shutil
 import time
 from collections.abc import Generator
@@ -10,6 +12,10 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 from filelock import ReadWriteLock, Timeout
+
+from rea.storage.crashes import Crashes
+
+_DAY = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,15 @@ class Storage:
     @property
     def rounds(self) -> Path:
         return self.root / "rounds"
+
+    @property
+    def backups(self) -> Path:
+        """Those that upgrades make."""
+        return self.root / "backups"
+
+    @property
+    def crashes(self) -> Crashes:
+        return Crashes(self.root / "crashes")
 
     @property
     def endpoint_key(self) -> Path:
@@ -70,11 +85,17 @@ class Storage:
         return ReadWriteLock(self.root / "files.lock", is_singleton=False)
 
     def clear_abandoned(self) -> None:
-        """Removes uploads and workspaces that nothing has touched for a week."""
+        """Removes uploads and workspaces that nothing has touched for a week, and what kills cut short."""
         for folder in self.scratch.glob("*"):
             with suppress(FileNotFoundError):
-                if time.time() - folder.stat().st_mtime > 7 * 24 * 3600:
+                if _idle_seconds(folder) > 7 * _DAY:
                     shutil.rmtree(folder)
+        shelf = f"{random.randrange(256):02x}"  # One at a time: together they hold every image's files.
+        for partial in [*path.parent.glob(".*") for path in self.image_files(shelf)]:
+            with suppress(FileNotFoundError):
+                if _idle_seconds(partial) > _DAY:
+                    partial.unlink()
+        self.crashes.forget_old()
 
     @contextmanager
     def workspace(self) -> Generator[Path]:
@@ -95,8 +116,29 @@ def replacing(path: Path, *, durable: bool = True) -> Generator[Path]:
     try:
         yield partial
         if durable:
-            with partial.open("rb+") as file:
-                os.fsync(file)
+            sync(partial)
         partial.replace(path)
+        if durable:
+            sync(path.parent)  # A file's name is its folder's content.
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    """Waits until a file or a folder is on disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Whether that is the error, or what led to it."""
+    if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+        return True
+    return error is not None and is_disk_full(error.__cause__ or error.__context__)
+
+
+def _idle_seconds(path: Path) -> float:
+    return time.time() - path.stat().st_mtime

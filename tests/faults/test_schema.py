@@ -1,0 +1,147 @@
+"""Schemathesis calls every route, with good and bad input, on a project that has one of everything."""
+
+import json
+import os
+import time
+from contextlib import suppress
+from types import SimpleNamespace
+from uuid import uuid4
+
+import hypothesis
+import pytest
+import schemathesis
+from hypothesis.errors import Unsatisfiable
+from schemathesis import GenerationMode
+from schemathesis.core.failures import FailureGroup
+from schemathesis.specs.openapi import checks
+from sqlalchemy import select
+
+from rea.assist import routes as assist
+from rea.datasets import sample
+from rea.jobs.tables import Job, JobKind, Queue
+from rea.training.tables import Round
+from rea.training.variant import ModelKind, Variant
+from tests.support import scenes
+from tests.support.endpoint import StandInEndpoint
+from tests.support.referee import Referee, change
+
+EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", 3))  # For each route, of good input and of bad.
+STACKS = ["postgres", *["sqlite"] * ("SCHEMA_EXAMPLES" in os.environ)]  # PostgreSQL refuses more.
+CHECKS = [
+    schemathesis.checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+OFFLINE = [kind for kind in JobKind if kind.queue not in {Queue.LANGUAGE, Queue.TRAINING}]
+
+
+@pytest.fixture
+def ids(installation, ana, ben, project, image, work):
+    """Real values, by the names that paths, queries and bodies have for them."""
+    base = f"/projects/{project['id']}"
+    ana.upload(project, {"b.png": scenes.street(1)})
+    ana.put(f"{base}/sampling", {"share": 1})
+    ana.post(f"{base}/invitations", {})
+    sheet = ana.sheet(image)
+    ana.edit(image, *(change(row, status="accepted") for row in sheet.regions + sheet.expressions[:2]))
+    ana.post(f"{base}/versions", {"name": "One"})
+    export = ana.post(f"{base}/exports", {})
+    work()
+    upload_id = str(uuid4())
+    ana.client.put(f"/api{base}/uploads/{upload_id}/files?path=labels.json", json=scenes.street_labels())
+    with installation.db.write() as session:
+        facts = {"number": 1, "model": ModelKind.GENERATOR, "variant": Variant(), "minutes": 1, "work": ""}
+        session.add(trained := Round(project_id=project["id"], **facts))
+    return {
+        "project_id": project["id"],
+        "image_id": image["id"],
+        "image_ids": [ana.images(project)[-1]["id"]],
+        "category_id": project["categories"][0]["id"],
+        "region_id": sheet.regions[0]["id"],
+        "target_ids": [sheet.regions[0]["id"]],
+        "flight_id": ana.get(f"{base}/conditions")[0]["id"],
+        "job_id": export["id"],
+        "version_id": ana.get(f"{base}/versions")[0]["id"],
+        "round_id": trained.id,
+        **dict.fromkeys(["user_id", "referee_id"], ben.get("/me")["id"]),
+        "invitation_id": ana.get(f"{base}/invitations")[0]["id"],
+        "look_id": ben.post(f"{base}/second-looks")[0]["id"],
+        "upload_id": upload_id,
+    }
+
+
+def replaced(value, real):
+    """With the real values wherever their names stand. A value of the wrong type stays wrong."""
+    if isinstance(value, list):
+        return [replaced(item, real) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {k: real[k] if type(v) is type(real.get(k, ...)) else replaced(v, real) for k, v in value.items()}
+
+
+def cases(operation, mode, **fixed):
+    found = []
+
+    @hypothesis.given(operation.as_strategy(mode, **fixed))
+    @hypothesis.settings(max_examples=EXAMPLES, suppress_health_check=list(hypothesis.HealthCheck))
+    def collect(case):
+        found.append(case)
+
+    with suppress(Unsatisfiable):  # A route that takes nothing has no bad input.
+        collect()
+    return found
+
+
+def turn(operation):
+    """Reads come after writes, to meet what those have stored, and the project is deleted last."""
+    is_removal = operation.method == "delete" or operation.path.endswith(("/merge", "/purge"))
+    return is_removal, operation.method == "get", -len(operation.path) * is_removal
+
+
+@pytest.mark.parametrize("stack", STACKS, indirect=True)
+def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
+    installation, monkeypatch, connect, ids, work
+):
+    root = Referee(connect("root", is_admin=True))
+    schema = schemathesis.openapi.from_dict(root.get("/openapi.json"))
+    monkeypatch.setattr(sample, "create", lambda *_: ids["project_id"])  # Drawing it takes seconds.
+    worker_meanwhile = SimpleNamespace(sleep=lambda _: work(*OFFLINE), monotonic=time.monotonic)
+    monkeypatch.setattr(assist, "time", worker_meanwhile)
+    faults, reached = {}, set()
+
+    def call(case):
+        case.body = replaced(case.body, {"base_url": endpoint.url})  # No call goes to a made-up address.
+        request = case.as_transport_kwargs(base_url="http://testserver")
+        content = request.pop("data", None)
+        request.pop("cookies", None)
+        request["headers"] = {k: v for k, v in request["headers"].items() if k == "Content-Type"}
+        if "json" in request:
+            content = json.dumps(request.pop("json"))
+        try:
+            reply = root.client.request(**request, content=content)
+            case.validate_response(reply, checks=CHECKS)
+            reached.update([case.operation.label] * reply.is_success)
+        except (Exception, FailureGroup) as fault:
+            faults.setdefault(
+                case.operation.label,
+                f"{request} {content!r:.600}\n  {getattr(fault, 'message', repr(fault)):.700}",
+            )
+
+    operations = sorted((result.ok() for result in schema.get_all_operations()), key=turn)
+    with StandInEndpoint() as endpoint:
+        for operation in operations:
+            path = {p.name: ids[p.name] for p in operation.path_parameters if p.name in ids}
+            for mode in GenerationMode:
+                for number, case in enumerate(cases(operation, mode, path_parameters=path)):
+                    if number % 3 < 2:
+                        case.query, case.body = replaced(case.query, ids), replaced(case.body, ids)
+                    call(case)
+            work(*OFFLINE)
+
+    with installation.db.read() as session:
+        crashed = session.scalars(select(Job).where(Job.message.contains("log has the details")))
+        faults |= {job.kind: f"{job.arguments}\n  {job.message}" for job in crashed}
+    print("UNREACHED", [o.label for o in operations if o.label not in reached])
+    assert not faults, "\n".join(f"{label}: {fault}" for label, fault in faults.items())
+    assert len(reached) > 0.7 * len(operations)
