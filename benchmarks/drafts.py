@@ -55,9 +55,8 @@ def run(data: Labelled, installation: Installation) -> None:
             baseline.count(path)
         between = time.perf_counter()
         with showing_progress(installation.db) as task:
-            [image_id] = import_path(
-                task, installation.storage, project_id, path, Options(draft=False)
-            ).image_ids.values()
+            report = import_path(task, installation.storage, project_id, path, Options(draft=False))
+            [image_id] = [image.id for image in report.images.values()]
             if failures := draft_images(task, installation.storage, models, [image_id]):
                 raise SystemExit(failures[0])
         if is_timed:

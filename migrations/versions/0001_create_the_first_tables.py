@@ -15,6 +15,48 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_endpoint")),
     )
     op.create_table(
+        "pair_entries",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("status", sa.String(20), nullable=False),
+        sa.Column("is_flagged", sa.Boolean(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=True),
+        sa.Column("authorship", sa.String(20), nullable=False),
+        sa.Column("judged_by", sa.Uuid(), nullable=True),
+        sa.Column("judged_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("lot", sa.Double(), nullable=False),
+        sa.Column("words", sa.Integer(), nullable=False),
+        sa.Column("targets", sa.Integer(), nullable=False),
+        sa.Column("category_id", sa.Integer(), nullable=True),
+        sa.Column("size", sa.Double(), nullable=True),
+        sa.Column("x", sa.Double(), nullable=True),
+        sa.Column("y", sa.Double(), nullable=True),
+        sa.Column("rivals", sa.Integer(), nullable=True),
+        sa.Column("text_key", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", "image_id", "id", name=op.f("pk_pair_entries")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("pair_entries", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_pair_entries_flagged",
+            ["project_id", "image_id", "id"],
+            unique=False,
+            postgresql_where=sa.text("is_flagged"),
+            sqlite_where=sa.text("is_flagged = 1"),
+        )
+        batch_op.create_index(
+            "ix_pair_entries_lots", ["project_id", "lot", "status", "is_flagged", "judged_by"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_pair_entries_project_id_judged_at"),
+            ["project_id", "judged_at"],
+            unique=False,
+            postgresql_where=sa.text("judged_at IS NOT NULL"),
+            sqlite_where=sa.text("judged_at IS NOT NULL"),
+        )
+
+    op.create_table(
         "projects",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -408,7 +450,6 @@ def upgrade() -> None:
     op.create_table(
         "backlog",
         sa.Column("image_id", sa.Integer(), nullable=False),
-        sa.Column("bears_on_flags", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["image_id"], ["images.id"], name=op.f("fk_backlog_image_id"), ondelete="CASCADE"
         ),
@@ -458,7 +499,6 @@ def upgrade() -> None:
         sa.Column("status", sa.String(20), nullable=False),
         sa.Column("origin", sa.String(20), nullable=False),
         sa.Column("made_by", sa.Text(), nullable=False),
-        sa.Column("source_key", sa.Text(), nullable=True),
         sa.Column("touched", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("judged_by", sa.Uuid(), nullable=True),
@@ -469,11 +509,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_expressions")),
     )
     with op.batch_alter_table("expressions", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_expressions_corrected_at"), ["corrected_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_expressions_corrected_at"),
+            ["corrected_at"],
+            unique=False,
+            postgresql_where=sa.text("corrected_at IS NOT NULL"),
+            sqlite_where=sa.text("corrected_at IS NOT NULL"),
+        )
         batch_op.create_index(
             batch_op.f("ix_expressions_image_id_presence"), ["image_id", "presence"], unique=False
         )
-        batch_op.create_index(batch_op.f("ix_expressions_judged_at"), ["judged_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_expressions_judged_at"),
+            ["judged_at"],
+            unique=False,
+            postgresql_where=sa.text("judged_at IS NOT NULL"),
+            sqlite_where=sa.text("judged_at IS NOT NULL"),
+        )
 
     op.create_table(
         "image_terms",
@@ -513,48 +565,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("image_id", "key", name=op.f("pk_offers")),
     )
     op.create_table(
-        "pair_entries",
-        sa.Column("project_id", sa.Integer(), nullable=False),
-        sa.Column("image_id", sa.Integer(), nullable=False),
-        sa.Column("id", sa.Uuid(), nullable=False),
-        sa.Column("status", sa.String(20), nullable=False),
-        sa.Column("is_flagged", sa.Boolean(), nullable=False),
-        sa.Column("confidence", sa.Double(), nullable=True),
-        sa.Column("authorship", sa.String(20), nullable=False),
-        sa.Column("judged_by", sa.Uuid(), nullable=True),
-        sa.Column("judged_at", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("lot", sa.Double(), nullable=False),
-        sa.Column("words", sa.Integer(), nullable=False),
-        sa.Column("targets", sa.Integer(), nullable=False),
-        sa.Column("category_id", sa.Integer(), nullable=True),
-        sa.Column("size", sa.Double(), nullable=True),
-        sa.Column("x", sa.Double(), nullable=True),
-        sa.Column("y", sa.Double(), nullable=True),
-        sa.Column("rivals", sa.Integer(), nullable=True),
-        sa.Column("text_key", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["image_id"], ["images.id"], name=op.f("fk_pair_entries_image_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("project_id", "image_id", "id", name=op.f("pk_pair_entries")),
-        sqlite_with_rowid=False,
-    )
-    with op.batch_alter_table("pair_entries", schema=None) as batch_op:
-        batch_op.create_index(
-            "ix_pair_entries_flagged",
-            ["project_id", "image_id", "id"],
-            unique=False,
-            sqlite_where=sa.text("is_flagged = 1"),
-            postgresql_where=sa.text("is_flagged"),
-        )
-        batch_op.create_index(batch_op.f("ix_pair_entries_image_id"), ["image_id"], unique=False)
-        batch_op.create_index(
-            "ix_pair_entries_lots", ["project_id", "lot", "status", "is_flagged", "judged_by"], unique=False
-        )
-        batch_op.create_index(
-            batch_op.f("ix_pair_entries_project_id_judged_at"), ["project_id", "judged_at"], unique=False
-        )
-
-    op.create_table(
         "regions",
         sa.Column("category_id", sa.Integer(), nullable=False),
         sa.Column("cx", sa.Double(), nullable=False),
@@ -568,6 +578,7 @@ def upgrade() -> None:
         sa.Column("is_indescribable", sa.Boolean(), nullable=False),
         sa.Column("score", sa.Double(), nullable=True),
         sa.Column("runners_up", sa.Text(), nullable=False),
+        sa.Column("source_key", sa.Text(), nullable=True),
         sa.Column("source_box", sa.Text(), nullable=False),
         sa.Column("source_category_id", sa.Integer(), nullable=False),
         sa.Column("source_outline", sa.Text(), nullable=True),
@@ -585,13 +596,11 @@ def upgrade() -> None:
         sa.Column("status", sa.String(20), nullable=False),
         sa.Column("origin", sa.String(20), nullable=False),
         sa.Column("made_by", sa.Text(), nullable=False),
-        sa.Column("source_key", sa.Text(), nullable=True),
         sa.Column("touched", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("judged_by", sa.Uuid(), nullable=True),
         sa.Column("judged_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("authorship", sa.String(20), nullable=False),
-        sa.ForeignKeyConstraint(["category_id"], ["categories.id"], name=op.f("fk_regions_category_id")),
         sa.ForeignKeyConstraint(["image_id"], ["images.id"], name=op.f("fk_regions_image_id")),
         sa.ForeignKeyConstraint(["judged_by"], ["users.id"], name=op.f("fk_regions_judged_by")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_regions")),
@@ -606,7 +615,11 @@ def upgrade() -> None:
             batch_op.f("ix_regions_image_id_presence"), ["image_id", "presence"], unique=False
         )
         batch_op.create_index(
-            batch_op.f("ix_regions_needs_sentence_image_id"), ["needs_sentence", "image_id"], unique=False
+            "ix_regions_unwritten",
+            ["image_id"],
+            unique=False,
+            postgresql_where=sa.text("needs_sentence"),
+            sqlite_where=sa.text("needs_sentence = 1"),
         )
 
     op.create_table(

@@ -4,11 +4,16 @@ import io
 import json
 import zipfile
 from dataclasses import replace
+from unittest.mock import Mock
 from uuid import uuid4
 
 import pytest
 from PIL import Image
+from sqlalchemy import select
 
+from rea.annotations.flags import recheck
+from rea.annotations.sheet import Sheet
+from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
 from rea.datasets import bulk
 from tests.support import scenes
 from tests.support.referee import box, change, new
@@ -49,28 +54,39 @@ def export(ana, project):
     return export
 
 
-def test_labels_inserted_in_bulk_end_as_those_placed_one_by_one(ana, bring, work, monkeypatch):
+def test_labels_inserted_in_bulk_end_as_those_placed_one_by_one(ana, installation, bring, monkeypatch):
     labels = described()
     labels["annotations"][2] |= {"iscrowd": 1, "segmentation": [[650, 380, 700, 380, 700, 400]]}
+
+    def stored(image_id):
+        with installation.db.read() as session:
+            return [
+                session.execute(select(table.__table__).where(table.image_id == image_id)).all()
+                for table in (Region, Expression, PairEntry, ImageTerms)
+            ]
 
     def imported(name):
         project = ana.project(name)
         bring({"a.png": scenes.street(), "labels.json": labels}, project)
         [image] = ana.images(project)
+        rows = stored(image["id"])
+        with installation.db.write() as session:
+            recheck(Sheet.load(session, image["id"], lock=True))
+        assert [*map(sorted, rows)] == [*map(sorted, stored(image["id"]))]
         labels["annotations"].reverse()
         assert bring({"again.json": labels}, project)["message"] == "Added 0 images."
         labels["annotations"].reverse()
         keys = "is_complete", "accepted_regions", "accepted_pairs", "open_pairs", "open_regions"
         return [image[key] for key in keys], ana.export(project)
 
-    monkeypatch.setattr(bulk, "suits", lambda *arguments, real=bulk.suits: real(*arguments) or 1 / 0)
+    insert = Mock(wraps=bulk.insert)
+    monkeypatch.setattr(bulk, "insert", insert)
     quickly = imported("In bulk")
-    monkeypatch.setattr(bulk, "suits", lambda *_: False)
+    monkeypatch.setattr(bulk, "rows_of", lambda *_: None)
     assert quickly == imported("One by one")
-    assert quickly[0] == [True, 4, 3, 0, 0]
+    assert (quickly[0], insert.call_count) == ([True, 4, 3, 0, 0], 1)
 
 
-@one_database
 def test_a_preview_changes_nothing_and_its_choices_are_kept(ana, project, work):
     base = f"/projects/{project['id']}/uploads/{uuid4()}"
     files = {

@@ -1,16 +1,16 @@
 """Rechecks the sheets that were changed too many at a time to be rechecked there and then."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, delete, literal, select
+from sqlalchemy import ColumnElement, delete, or_, select
 from sqlalchemy.orm import Session
 
 from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import Expression, Overdue
+from rea.annotations.tables import Expression, Overdue, Region
 from rea.db.database import Database, upsert
 from rea.db.trash import including_deleted
 from rea.images.tables import Image
@@ -23,46 +23,42 @@ _TURN_SECONDS = 10  # Then other jobs get the worker.
 _WRITE_SECONDS = 0.05  # Then edits get the database.
 
 
-def add(session: Session, image_ids: Sequence[int]) -> None:
-    """For images of one project whose accepted labels were inserted in bulk. Only searches wait for these."""
-    if image_ids:
-        rows = [{"image_id": image_id, "bears_on_flags": False} for image_id in image_ids]
-        session.execute(upsert(session, Overdue).on_conflict_do_nothing(), rows)
-        project_id = session.scalars(select(Image.project_id).where(Image.id == image_ids[0])).one()
-        jobs.enqueue(session, JobKind.RECHECK, project_id)
-
-
 def add_all(session: Session, project_id: int, *only: ColumnElement[bool]) -> None:
-    images = select(Image.id, literal(True)).where(Image.project_id == project_id, *only)
-    session.execute(
-        upsert(session, Overdue)
-        .from_select(["image_id", "bears_on_flags"], images)
-        .on_conflict_do_update(index_elements=[Overdue.image_id], set_={"bears_on_flags": True})
+    has_work = or_(
+        Image.complete_category_ids != [],
+        *(select(table.id).where(table.image_id == Image.id).exists() for table in (Region, Expression)),
     )
+    images = select(Image.id).where(Image.project_id == project_id, has_work, *only)
+    session.execute(upsert(session, Overdue).from_select(["image_id"], images).on_conflict_do_nothing())
     jobs.enqueue(session, JobKind.RECHECK, project_id)
 
 
 def work_off(db: Database, project_id: int) -> None:
     """Returns once every flag of the project is current. Call it outside any transaction."""
-    while _recheck_some(db, db.write, (Image.project_id == project_id) & Overdue.bears_on_flags):
+    while _recheck_some(db, db.write, project_id):
         pass
 
 
 def take_turn(run: Run) -> Outcome:
     """The work of a recheck job."""
     deadline = time.monotonic() + _TURN_SECONDS
-    while _recheck_some(run.db, run.write, Image.project_id == run.job.project_id):
+    while _recheck_some(run.db, run.write, run.job.project_id):
         if time.monotonic() > deadline:
             return Outcome(finished=False)
     return Outcome()
 
 
 def _recheck_some(
-    db: Database, write: Callable[[], AbstractContextManager[Session]], which: ColumnElement[bool]
+    db: Database, write: Callable[[], AbstractContextManager[Session]], project_id: int
 ) -> bool:
     """False if there were none."""
     with db.read() as session, including_deleted(session):
-        waiting = select(Overdue.image_id).join(Image).where(which).order_by(Overdue.image_id)
+        waiting = (
+            select(Overdue.image_id)
+            .join(Image)
+            .where(Image.project_id == project_id)
+            .order_by(Overdue.image_id)
+        )
         image_ids = session.scalars(waiting.limit(20)).all()
     if not image_ids:
         return False

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import Self
+from typing import Any, Self
 from uuid import UUID, uuid7
 
 from sqlalchemy import ARRAY, JSON, ForeignKey, Index, Integer, text
@@ -28,6 +28,11 @@ class Presence(StrEnum):
     SHELVED = auto()
 
 
+def _only(condition: str, *, on_sqlite: str | None = None) -> dict[str, Any]:
+    """Makes an index partial. Each index that a row enters costs a large import a twentieth of its time."""
+    return {"postgresql_where": text(condition), "sqlite_where": text(on_sqlite or condition)}
+
+
 class Annotation(Base):
     """What regions and expressions share."""
 
@@ -39,7 +44,6 @@ class Annotation(Base):
     status: Mapped[Status]
     origin: Mapped[Origin]
     made_by: Mapped[str]  # The model, label file or person.
-    source_key: Mapped[str | None]  # What it was in the label file, so that it is imported only once.
     touched: Mapped[bool] = mapped_column(default=False)  # By a person.
     created_at: Mapped[datetime] = mapped_column(default=now)
     # Who last accepted or rejected it, or changed it once accepted. None for an import's own verdict.
@@ -85,10 +89,10 @@ class Region(Annotation):
     __table_args__ = (
         Index(None, "image_id", "presence"),
         Index("ix_regions_grid", "category_id", "presence", "status", "score", "id", "is_ignore", "image_id"),
-        Index(None, "needs_sentence", "image_id"),
+        Index("ix_regions_unwritten", "image_id", **_only("needs_sentence", on_sqlite="needs_sentence = 1")),
     )
 
-    category_id: Mapped[int] = mapped_column(ForeignKey("categories.id"))
+    category_id: Mapped[int]  # No foreign key: they are dear to check, and a category's row is never deleted.
     cx: Mapped[float]
     cy: Mapped[float]
     w: Mapped[float]
@@ -101,6 +105,7 @@ class Region(Annotation):
 
     score: Mapped[float | None]
     runners_up: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)  # The model's other guesses.
+    source_key: Mapped[str | None]  # What it was in the label file, so that it is imported only once.
     source_box: Mapped[Box] = mapped_column(Json(Box))  # As first made.
     source_category_id: Mapped[int]  # Likewise. The category may since have been removed.
     source_outline: Mapped[Outline | None] = mapped_column(Json(Outline), deferred=True)
@@ -184,8 +189,8 @@ class Expression(Annotation):
     __tablename__ = "expressions"
     __table_args__ = (
         Index(None, "image_id", "presence"),
-        Index(None, "corrected_at"),
-        Index(None, "judged_at"),
+        Index(None, "corrected_at", **_only("corrected_at IS NOT NULL")),
+        Index(None, "judged_at", **_only("judged_at IS NOT NULL")),
     )
 
     text: Mapped[str]
@@ -262,22 +267,21 @@ class PairEntry(Base):
     __tablename__ = "pair_entries"
     __table_args__ = (
         Index("ix_pair_entries_lots", "project_id", "lot", "status", "is_flagged", "judged_by"),
-        Index(None, "project_id", "judged_at"),
+        Index(None, "project_id", "judged_at", **_only("judged_at IS NOT NULL")),
         Index(
             "ix_pair_entries_flagged",
             "project_id",
             "image_id",
             "id",
-            sqlite_where=text("is_flagged = 1"),
-            postgresql_where=text("is_flagged"),
+            **_only("is_flagged", on_sqlite="is_flagged = 1"),
         ),
         {"sqlite_with_rowid": False},
     )
 
     project_id: Mapped[int] = mapped_column(primary_key=True)
     image_id: Mapped[int] = mapped_column(
-        ForeignKey("images.id", ondelete="CASCADE"), primary_key=True, index=True
-    )
+        primary_key=True
+    )  # No foreign key, so a purge deletes these itself.
     id: Mapped[UUID] = mapped_column(primary_key=True)  # The expression's.
     status: Mapped[Status]
     is_flagged: Mapped[bool]
@@ -328,7 +332,6 @@ class Overdue(Base):
     __tablename__ = "backlog"
 
     image_id: Mapped[int] = mapped_column(ForeignKey("images.id", ondelete="CASCADE"), primary_key=True)
-    bears_on_flags: Mapped[bool]
 
 
 class Edit(Base):

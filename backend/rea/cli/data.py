@@ -160,7 +160,7 @@ def run(
         models = shelf.of(_round(installation, project_id, model))
         options = importing.Options(labels=False, draft=False)
         report = importing.import_path(task, installation.storage, project_id, images, options)
-        image_ids = set(report.image_ids.values())
+        image_ids = {image.id for image in report.images.values()}
         _tell_cost(installation, project_id, len(image_ids))
         failures = drafting.draft_images(task, installation.storage, models, sorted(image_ids))
         failures += endpoint_jobs.enrich_images(installation, models, task, project_id, sorted(image_ids))

@@ -1,129 +1,127 @@
 """Inserts accepted labels on images that have no work yet, with no object made for any row.
 
-It leaves what placing them on a sheet would. What only searches need is derived later.
+It leaves exactly what placing them on a sheet and rechecking that would.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import count
 from uuid import UUID, uuid7
 
-from sqlalchemy import ColumnDefault, FromClause
 from sqlalchemy.orm import Session
 
-from rea.annotations import backlog
-from rea.annotations.tables import Expression, Region, Source
-from rea.datasets.label_file import LabelFile, expression_key, region_keys
-from rea.formats.record import ImageRecord
-from rea.images.tables import Image
-from rea.terms import Origin, Status
+from rea.annotations import measures, words
+from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region, Source
+from rea.datasets.label_file import LabelFile, region_keys
+from rea.db.wholesale import insert_rows
+from rea.formats.record import ImageRecord, Size
+from rea.language.vocabulary import Vocabulary
+from rea.terms import Authorship, Origin, Status
+
+type _Row = tuple[object, ...]
 
 _REGION = (
     *("id", "image_id", "source_key", "category_id", "source_category_id", "source_box"),
     *("cx", "cy", "w", "h", "angle"),
-    *("source_outline", "is_ignore", "score", "attributes"),
+    *("source_outline", "is_ignore", "score", "attributes", "is_described", "rivals"),
 )
-_EXPRESSION = ("id", "image_id", "source_key", "text", "target_ids", "source")
+_EXPRESSION = ("id", "image_id", "text", "target_ids", "source")
+_ENTRY = ("id", "image_id", "lot", "words", "targets", "text_key", "category_id", "size", "x", "y", "rivals")
+_NO_TARGET = (None,) * 5
 
 
-def suits(image: Image, record: ImageRecord, file: LabelFile) -> bool:
-    """Whether nothing in it could be doubted, merged or left out."""
-    regions, said = record.regions, record.expressions
-    return (
-        all(file.status_of(r.status, is_scored=r.score is not None) == Status.ACCEPTED for r in regions)
-        and all(region.box.touches(image.width, image.height) for region in regions)
-        and all(file.status_of(expression.status, is_scored=False) == Status.ACCEPTED for expression in said)
-        and not any(regions[place].is_ignore for expression in said for place in expression.targets)
-        and len({(expression.text, frozenset(expression.targets)) for expression in said}) == len(said)
-        and file.status == Status.ACCEPTED
-    )
+@dataclass(slots=True)
+class Rows:
+    """One image's."""
+
+    regions: list[_Row]
+    expressions: list[_Row]
+    entries: list[_Row]
+    terms: list[_Row]
+    category_ids: set[int]
+    described_category_ids: set[int]
+    counts: Counter[str]
+
+    def fit(self, vocabulary: Vocabulary) -> bool:
+        """False if a sentence is about a landmark, or a category has been merged or removed meanwhile."""
+        return (
+            self.category_ids <= vocabulary.terms.keys() and self.described_category_ids <= vocabulary.targets
+        )
 
 
-def insert_all(
-    session: Session, entries: Sequence[tuple[Image, ImageRecord]], file: LabelFile, targets: frozenset[int]
-) -> list[Counter[str]]:
-    """The images must be locked. `targets` are the categories in which one must be complete."""
-    regions: list[tuple[object, ...]] = []
-    expressions: list[tuple[object, ...]] = []
-    counts = []
+def rows_of(project_id: int, image_id: int, size: Size, record: ImageRecord, file: LabelFile) -> Rows | None:
+    """None if anything in it could be doubted, merged or left out."""
+    if not _is_plain(record, size, file):
+        return None
     new_ids = (
         UUID(int=number) for number in count(uuid7().int)
     )  # In order, as `uuid7` gives them, and quicker.
-    for image, record in entries:
-        image_id, ids = image.id, [next(new_ids) for _ in record.regions]
-        for key, source_key, region in zip(ids, region_keys(record.regions), record.regions, strict=True):
-            box, category_id = region.box, file.category_ids[region.category]
-            regions.append(
-                (
-                    *(key, image_id, source_key, category_id, category_id, box),
-                    *(box.cx, box.cy, box.w, box.h, box.angle),
-                    *(region.outline, region.is_ignore, region.score, file.attributes_of(region)),
-                )
-            )
-        for said in record.expressions:
-            target_ids, source = [ids[place] for place in said.targets], Source(said.text, said.target_span)
-            expressions.append(
-                (
-                    next(new_ids),
-                    image_id,
-                    expression_key(said.text, target_ids),
-                    said.text,
-                    target_ids,
-                    source,
-                )
-            )
-        complete = {*image.complete_category_ids, *(file.category_ids[name] for name in record.complete)}
-        image.complete_category_ids, image.is_complete = (
-            sorted(complete),
-            bool(targets) and targets <= complete,
-        )
-        image.accepted_regions, image.accepted_pairs = len(ids), len(record.expressions)
-        image.revision += 1
-        ignored = sum(region.is_ignore for region in record.regions)
-        counts.append(
-            Counter(
-                {
-                    "region": len(ids) - ignored,
-                    "ignore region": ignored,
-                    "expression": len(record.expressions),
-                }
+    ids = [next(new_ids) for _ in record.regions]
+    category_ids = [file.category_ids[region.category] for region in record.regions]
+    described = {*said.targets for said in record.expressions}
+    objects = {
+        i: (category_ids[i], r.box.cx, r.box.cy) for i, r in enumerate(record.regions) if not r.is_ignore
+    }
+    rivals = dict(zip(objects, measures.rivals_among(objects.values(), *size), strict=True))
+
+    regions: list[_Row] = []
+    for i, (region, key) in enumerate(zip(record.regions, region_keys(record.regions), strict=True)):
+        box, category_id, attributes = region.box, category_ids[i], file.attributes_of(region)
+        regions.append(
+            (
+                *(ids[i], image_id, key, category_id, category_id, box),
+                *(box.cx, box.cy, box.w, box.h, box.angle),
+                *(region.outline, region.is_ignore, region.score, attributes),
+                *(i in described, rivals.get(i, 0)),
             )
         )
-    shared = {"status": Status.ACCEPTED, "origin": Origin.IMPORT, "made_by": file.name}
-    _insert(session, Region.__table__, _REGION, regions, shared)
-    _insert(session, Expression.__table__, _EXPRESSION, expressions, shared)
-    backlog.add(session, [image.id for image, _ in entries])
-    return counts
 
+    expressions: list[_Row] = []
+    entries: list[_Row] = []
+    text_keys = [measures.text_key_of(said.text) for said in record.expressions]
+    for said, text_key in zip(record.expressions, text_keys, strict=True):
+        own_id, text, targets = next(new_ids), said.text, said.targets
+        expressions.append(
+            (own_id, image_id, text, [ids[i] for i in targets], Source(text, said.target_span))
+        )
+        of_target: _Row = _NO_TARGET
+        if targets:
+            box = record.regions[first := targets[0]].box
+            of_target = category_ids[first], box.size, *measures.place_of(box, (0, 0, *size)), rivals[first]
+        entries.append(
+            (own_id, image_id, measures.lot_of(own_id), len(text.split()), len(targets), text_key, *of_target)
+        )
 
-def _insert(
-    session: Session,
-    table: FromClause,
-    names: Sequence[str],
-    rows: Sequence[tuple[object, ...]],
-    shared: Mapping[str, object],
-) -> None:
-    """Converts what all rows share, defaults too, only once. SQLAlchemy would do it for every row."""
-    if not rows:
-        return
-    connection = session.connection()
-    dialect = connection.dialect
-
-    def stored(name: str, values: Sequence[object]) -> Sequence[object]:
-        convert = table.c[name].type.dialect_impl(dialect).bind_processor(dialect)
-        return [*map(convert, values)] if convert else values
-
-    defaults = {
-        column.name: default.arg(None) if callable(default.arg) else default.arg
-        for column in table.c
-        if isinstance(default := getattr(column, "default", None), ColumnDefault) and column.name not in names
-    }
-    columns = {
-        name: stored(name, values) for name, values in zip(names, zip(*rows, strict=True), strict=True)
-    }
-    columns |= {name: [*stored(name, [value])] * len(rows) for name, value in {**defaults, **shared}.items()}
-    listed = ", ".join(map(dialect.identifier_preparer.quote, columns))
-    marks = ", ".join(["?" if dialect.positional else "%s"] * len(columns))
-    connection.exec_driver_sql(
-        f"INSERT INTO {table.description} ({listed}) VALUES ({marks})", [*zip(*columns.values(), strict=True)]
+    terms: list[_Row] = [(image_id, words.terms_of(project_id, text_keys))] if text_keys else []
+    counts = Counter(
+        {"region": len(objects), "ignore region": len(ids) - len(objects), "expression": len(entries)}
     )
+    return Rows(
+        regions, expressions, entries, terms, {*category_ids}, {category_ids[i] for i in described}, counts
+    )
+
+
+def _is_plain(record: ImageRecord, size: Size, file: LabelFile) -> bool:
+    regions, said = record.regions, record.expressions
+    stated = {(r.status, r.score is not None) for r in regions} | {(e.status, False) for e in said}
+    return (
+        file.status == Status.ACCEPTED
+        and all(
+            file.status_of(status, is_scored=is_scored) == Status.ACCEPTED for status, is_scored in stated
+        )
+        and all(region.box.touches(*size) for region in regions)
+        and not any(regions[place].is_ignore for expression in said for place in expression.targets)
+        and len({(expression.text, frozenset(expression.targets)) for expression in said}) == len(said)
+    )
+
+
+def insert(session: Session, project_id: int, images: Sequence[Rows], file: LabelFile) -> None:
+    """The images must be locked."""
+    verdict = {"status": Status.ACCEPTED, "authorship": Authorship.IMPORTED}
+    imported = verdict | {"origin": Origin.IMPORT, "made_by": file.name}
+    insert_rows(session, Region, _REGION, [*rows.regions for rows in images], imported)
+    insert_rows(session, Expression, _EXPRESSION, [*rows.expressions for rows in images], imported)
+    unflagged = verdict | {"project_id": project_id, "is_flagged": False}
+    insert_rows(session, PairEntry, _ENTRY, [*rows.entries for rows in images], unflagged)
+    insert_rows(session, ImageTerms, ("image_id", "terms"), [*rows.terms for rows in images])

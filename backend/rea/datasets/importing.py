@@ -14,14 +14,16 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from rea.datasets import labels, plan
+from rea.datasets.ahead import ahead
 from rea.datasets.label_file import LabelFile
+from rea.datasets.labels import Arrival
 from rea.datasets.plan import Labels, Options, Plan, problem_with
-from rea.datasets.surroundings import Known, Picture
+from rea.datasets.surroundings import Known
 from rea.db.database import require
 from rea.drafts import service as drafts
 from rea.errors import ReaError, TooLarge, Unavailable
 from rea.formats.collector import Page
-from rea.formats.record import CategoryRecord, ImageRecord, Problem
+from rea.formats.record import CategoryRecord, Problem
 from rea.formats.source import SourceFile, reason_of
 from rea.grounding import service as grounding
 from rea.images import intake
@@ -36,14 +38,14 @@ from rea.text import counted
 __all__ = ["Options", "Report", "import_path"]
 
 # For each transaction: referees wait behind it on SQLite.
-_IMAGES_AT_ONCE, _LABELLED_AT_ONCE, _ROWS_AT_ONCE = 8, 200, 2000
+_IMAGES_AT_ONCE, _LABELLED_AT_ONCE, _ROWS_AT_ONCE = 8, 400, 4000
 
-type _Placing = tuple[Page, Picture, ImageRecord]
+type _Placing = tuple[Page, Arrival]
 
 
 @dataclass
 class Report:
-    image_ids: dict[SourceFile, int] = field(default_factory=dict)
+    images: dict[SourceFile, Known] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)  # Of what is new, by its noun.
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -96,7 +98,8 @@ class _Importer:
                 projects.ensure_categories(session, project, AERIAL_CATEGORIES)
         self._add_pictures(draft=not files)
         for one, file in files.items():
-            for batch in _batches(self.plan.records(one)):
+            # The next batch is made ready while the database is busy with this one.
+            for batch in ahead(_batches(self._arrivals(one, file))):
                 self._add_labels(batch, file)
                 self._advance("Importing labels", len(batch))
         with self.task.write() as session:
@@ -132,8 +135,10 @@ class _Importer:
             results = zip(files, pool.map(self._store, files, buffersize=2 * _IMAGES_AT_ONCE), strict=True)
             for batch in batched(results, _IMAGES_AT_ONCE, strict=False):
                 stored = {file: result for file, result in batch if isinstance(result, intake.Stored)}
-                ids = self._add_images([(file.name, result) for file, result in stored.items()], draft=draft)
-                self.report.image_ids.update(zip(stored, ids, strict=True))
+                added = self._add_images(
+                    [(file.name, result) for file, result in stored.items()], draft=draft
+                )
+                self.report.images.update(zip(stored, added, strict=True))
                 for file, result in batch:
                     if isinstance(result, Problem):
                         self.report.problems.append(result)
@@ -152,40 +157,43 @@ class _Importer:
         seconds = self.plan.options.every_seconds
         try:
             for name, stored in intake.take(self.storage, video.path, video.name, every_seconds=seconds):
-                [image_id] = self._add_images([(name, stored)], draft=draft)
-                self.report.image_ids[replace(video, name=name)] = image_id
+                [image] = self._add_images([(name, stored)], draft=draft)
+                self.report.images[replace(video, name=name)] = image
                 self.task.report(f"Taking frames from {video.name}")
         except (ReaError, OSError) as error:
             self.report.problems.append(_problem(video, error))
 
-    def _add_images(self, batch: Sequence[tuple[PurePosixPath, intake.Stored]], *, draft: bool) -> list[int]:
-        ids = []
+    def _add_images(
+        self, batch: Sequence[tuple[PurePosixPath, intake.Stored]], *, draft: bool
+    ) -> list[Known]:
+        added = []
         with self.task.write() as session:
             require(session, Project, self.project_id, lock=True)
             for name, stored in batch:
                 image, is_new = images.add(session, self.project_id, name, stored)
-                ids.append(image.id)
+                added.append(Known(image.id, image.sha256, (image.width, image.height)))
                 self.report.counts["image" if is_new else "known"] += 1
                 self.report.counts["duplicate"] += is_new and image.duplicate_of is not None
             if draft:
                 self._start_drafting(session)
-        return ids
+        return added
+
+    def _arrivals(self, one: Labels, file: LabelFile) -> Iterator[_Placing]:
+        for page, picture, record in self.plan.records(one):
+            # An image that could not be stored has been reported already.
+            if image := picture if isinstance(picture, Known) else self.report.images.get(picture):
+                yield page, Arrival.of(self.project_id, image.id, image.size, record, file)
 
     def _add_labels(self, batch: Sequence[_Placing], file: LabelFile) -> None:
-        # An image that could not be stored has been reported already.
-        known = [
-            (page, image_id, record)
-            for page, picture, record in batch
-            if (image_id := picture.id if isinstance(picture, Known) else self.report.image_ids.get(picture))
-        ]
+        arrivals = [arrival for _, arrival in batch]
         with self.task.write() as session:
-            project = require(session, Project, self.project_id, lock=True)
-            outcomes = labels.place_all(session, project, [entry[1:] for entry in known], file)
+            require(session, Project, self.project_id, lock=True)
+            outcomes = labels.place_all(session, self.project_id, arrivals, file)
             unplaced: defaultdict[int, list[str]] = defaultdict(list)
-            for _, image_id, record in known:
-                unplaced[image_id] += record.unplaced
+            for arrival in arrivals:
+                unplaced[arrival.image_id] += arrival.record.unplaced
             self.report.counts["unplaced"] += grounding.add(session, self.project_id, unplaced)
-        for (page, _, _), outcome in zip(known, outcomes, strict=True):
+        for (page, _), outcome in zip(batch, outcomes, strict=True):
             self.report.counts.update(outcome)
             if outcome["outside"]:
                 reason = f"Left out {counted(outcome['outside'], 'box')} that lay outside the image."
@@ -214,7 +222,7 @@ def _batches(entries: Iterable[_Placing]) -> Iterator[list[_Placing]]:
     batch, rows = [], 0
     for entry in entries:
         batch.append(entry)
-        rows += len(entry[2].regions) + len(entry[2].expressions)
+        rows += len(entry[1].record.regions) + len(entry[1].record.expressions)
         if len(batch) >= _LABELLED_AT_ONCE or rows >= _ROWS_AT_ONCE:
             yield batch
             batch, rows = [], 0

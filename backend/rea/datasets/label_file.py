@@ -1,13 +1,14 @@
 """What an import knows of a label file, and the keys by which it knows its labels again."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from uuid import UUID
+from hashlib import sha256
+
+import msgspec
 
 from rea.formats.record import ImageRecord, RegionRecord
 from rea.terms import Status
-from rea.text import digest, fold
+from rea.text import fold
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,22 +30,17 @@ class LabelFile:
 
     def key_of(self, record: ImageRecord) -> str:
         """For all that it says of one image."""
-        return digest(
-            record.complete, record.flight, record.split, record.regions, record.expressions, self.status
-        )
+        said = record.complete, record.flight, record.split, record.regions, record.expressions, self.status
+        return sha256(msgspec.msgpack.encode(said)).hexdigest()[:24]
 
 
 def region_keys(records: Iterable[RegionRecord]) -> list[str]:
     """By content: files are renumbered freely, and two files use the same numbers."""
-    keys, repeats = [], Counter[str]()
+    keys, repeats = [], dict[str, int]()
     for record in records:
         box = record.box
         shape = f"{box.cx:z.2f} {box.cy:z.2f} {box.w:.2f} {box.h:.2f} {box.angle:z.2f}"
         content = f"{fold(record.category)} {shape} {record.is_ignore:d}"
-        keys.append(f"{content} {repeats[content]}")
-        repeats[content] += 1
+        repeats[content] = number = repeats.get(content, 0) + 1
+        keys.append(f"{content} {number}")
     return keys
-
-
-def expression_key(text: str, target_ids: Iterable[UUID]) -> str:
-    return digest(text, sorted(key.hex for key in target_ids))

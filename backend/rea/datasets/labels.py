@@ -2,25 +2,28 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Self
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, Presence, Region, Source
 from rea.datasets import bulk
-from rea.datasets.label_file import LabelFile, expression_key, region_keys
+from rea.datasets.label_file import LabelFile, region_keys
+from rea.db.database import require
+from rea.db.wholesale import among
 from rea.drafts import redundancy
-from rea.formats.record import ExpressionRecord, ImageRecord, RegionRecord
+from rea.formats.record import ExpressionRecord, ImageRecord, RegionRecord, Size
 from rea.geometry.box import Box
 from rea.geometry.overlap import overlaps
 from rea.images import service as images
-from rea.images.tables import Drafting, Image
+from rea.images.tables import Drafting, Flight, Image
 from rea.projects import service as projects
-from rea.projects.tables import Project
-from rea.terms import Origin, Status
+from rea.terms import Origin, Split, Status
 
 _SAME_LABEL = 0.8  # IoU at which a box of the same category is another version of one that is here.
 _ROUNDING = (
@@ -29,34 +32,67 @@ _ROUNDING = (
 _NEAR = 0.3  # The IoU that a small box keeps through that.
 
 
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """What a file says of one image, made ready before any lock is taken."""
+
+    image_id: int
+    record: ImageRecord
+    key: str
+    rows: bulk.Rows | None
+
+    @classmethod
+    def of(cls, project_id: int, image_id: int, size: Size, record: ImageRecord, file: LabelFile) -> Self:
+        return cls(
+            image_id, record, file.key_of(record), bulk.rows_of(project_id, image_id, size, record, file)
+        )
+
+
 def place_all(
-    session: Session, project: Project, records: Sequence[tuple[int, ImageRecord]], file: LabelFile
+    session: Session, project_id: int, arrivals: Sequence[Arrival], file: LabelFile
 ) -> list[Counter[str]]:
     """For each image, counts what is new and the boxes that lie off it. Lock the project first."""
-    image_ids = [image_id for image_id, _ in records]
-    locking = select(Image).where(Image.id.in_(image_ids)).order_by(Image.id)
-    locked = {row.id: row for row in session.scalars(locking.with_for_update(key_share=True, of=Image))}
-    worked_on = {
-        *session.scalars(select(table.image_id).where(table.image_id.in_(image_ids)).distinct())
-        for table in (Region, Expression)
-    }
-    worked_on |= {image_id for image_id, uses in Counter(image_ids).items() if uses > 1}
-    outcomes = [Counter[str]() for _ in records]
-    fresh = {}
-    for place, (image_id, record) in enumerate(records):
-        image, key = locked.get(image_id), file.key_of(record)  # It may have been deleted meanwhile.
-        if image is None or key in image.label_keys:
-            continue
-        if image_id not in worked_on and bulk.suits(image, record, file):
-            fresh[place] = image, record
+    image_ids = [arrival.image_id for arrival in arrivals]
+    locking = select(Image.id, Image.flight_id, Image.label_keys, Image.complete_category_ids)
+    locking = locking.where(among(Image.id, image_ids)).order_by(Image.id).with_for_update(key_share=True)
+    locked = {row.id: row for row in session.execute(locking)}
+    worked_on = {image_id for image_id, uses in Counter(image_ids).items() if uses > 1}
+    for table in (Region, Expression):
+        worked_on.update(
+            session.scalars(select(table.image_id).where(among(table.image_id, image_ids)).distinct())
+        )
+    vocabulary = projects.vocabulary(session, project_id)
+    flight_for = cache(partial(_flight_for, session))
+    outcomes, fresh, changes = [], [], []
+    for arrival in arrivals:
+        image, record, rows = locked.get(arrival.image_id), arrival.record, arrival.rows
+        if image is None or arrival.key in image.label_keys:  # It may have been deleted meanwhile.
+            outcomes.append(Counter[str]())
+        elif rows and image.id not in worked_on and rows.fit(vocabulary):
+            complete = {*image.complete_category_ids, *(file.category_ids[name] for name in record.complete)}
+            changes.append(
+                {
+                    "key": image.id,
+                    "flight_id": flight_for(image.flight_id, record.flight, record.split).id,
+                    "label_keys": [*image.label_keys, arrival.key],
+                    "complete_category_ids": sorted(complete),
+                    "is_complete": bool(vocabulary.targets) and vocabulary.targets <= complete,
+                    "accepted_regions": len(record.regions),
+                    "accepted_pairs": len(record.expressions),
+                }
+            )
+            fresh.append(rows)
+            outcomes.append(rows.counts)
         else:
-            outcomes[place] = _place(Sheet.load(session, image_id, lock=True), record, file)
-        image.label_keys = [*image.label_keys, key]
-        image.drafting = Drafting.WAITING  # The new regions need colours and sentences.
-        _place_flight(session, image, record)
-    targets = projects.vocabulary(session, project.id).targets
-    for place, counts in zip(fresh, bulk.insert_all(session, [*fresh.values()], file, targets), strict=True):
-        outcomes[place] = counts
+            sheet = Sheet.load(session, image.id, lock=True)
+            sheet.image.flight = flight_for(sheet.image.flight_id, record.flight, record.split)
+            sheet.image.label_keys = [*sheet.image.label_keys, arrival.key]
+            sheet.image.drafting = Drafting.WAITING  # The new regions need colours and sentences.
+            outcomes.append(_place(sheet, record, file))
+    if fresh:
+        bulk.insert(session, project_id, fresh, file)
+        reopening = update(Image).values(drafting=Drafting.WAITING, revision=Image.revision + 1)
+        session.connection().execute(reopening.where(Image.id == bindparam("key")), changes)
     return outcomes
 
 
@@ -155,27 +191,27 @@ def _place_expressions(
 ) -> int:
     """Gives how many are new."""
     known: defaultdict[object, list[Expression]] = defaultdict(list)
+    as_imported: defaultdict[object, list[Expression]] = defaultdict(list)
     for row in sheet.expressions.values():
-        known[row.source_key].append(row)
         known[row.text, frozenset(row.target_ids)].append(row)
+        if row.origin == Origin.IMPORT:  # A person may have changed it since.
+            first = row.target_ids if row.source_target_ids is None else row.source_target_ids
+            as_imported[row.source.text, frozenset(map(sheet.keeper_of, first))].append(row)
     added, drafts = 0, []
     for record in records:
         targets = [region for place in record.targets if (region := regions[place])]
         if len(targets) < len(record.targets):
             continue
         target_ids = [sheet.keeper_of(target.id) for target in targets]
-        key = expression_key(record.text, (target.id for target in targets))
+        key = record.text, frozenset(target_ids)
         is_scored = any(target.status == Status.PROPOSED for target in targets)
-        status, alike = (
-            file.status_of(record.status, is_scored=is_scored),
-            known[record.text, frozenset(target_ids)],
-        )
+        status, alike = file.status_of(record.status, is_scored=is_scored), known[key]
         drafts += [row for row in alike if row.is_draft]
-        if kin := next((row for row in (*known[key], *alike) if not row.is_draft), None):
+        if kin := next((row for row in (*as_imported[key], *alike) if not row.is_draft), None):
             if not kin.touched and kin.status == Status.PROPOSED:
                 kin.status = status
             continue
-        row = Expression(origin=Origin.IMPORT, made_by=file.name, status=status, source_key=key)
+        row = Expression(origin=Origin.IMPORT, made_by=file.name, status=status)
         row.text, row.target_ids, row.source = (
             record.text,
             target_ids,
@@ -188,12 +224,14 @@ def _place_expressions(
     return added
 
 
-def _place_flight(session: Session, image: Image, record: ImageRecord) -> None:
+def _flight_for(session: Session, present_id: int, name: str | None, split: Split | None) -> Flight:
     """A flight has one split, so a folder whose images state several becomes several flights."""
-    if record.flight not in {None, image.flight.name}:
-        image.flight = images.flight(session, image.project_id, record.flight or "", record.split)
-    if record.split not in {None, image.flight.split}:
-        name = f"{image.flight.name} ({record.split})".strip()
-        image.flight = images.flight(session, image.project_id, name, record.split)
-    elif record.split:
-        images.state_split(image.flight, record.split)
+    flight = require(session, Flight, present_id)
+    if name is not None and name != flight.name:
+        flight = images.flight(session, flight.project_id, name, split)
+    if split not in {None, flight.split}:
+        flight = images.flight(session, flight.project_id, f"{flight.name} ({split})".strip(), split)
+    elif split:
+        images.state_split(flight, split)
+    session.flush()
+    return flight

@@ -132,7 +132,9 @@ def instances(file: SourceFile, into: Collector) -> dict[str, Page]:
             for line, raw, page in owned(json_stream.listed(key, value), pages, into):
                 with into.entry(line, page):
                     entry = convert(raw, Annotation, strict=False)
-                    entry.add_to(page, entry.category(names), _NO_KEY if entry.id is None else key_of(entry.id), into)
+                    entry.add_to(
+                        page, entry.category(names), _NO_KEY if entry.id is None else key_of(entry.id), into
+                    )
         elif key == "expressions":
             for line, raw, page in owned(json_stream.listed(key, value), pages, into):
                 with into.entry(line):
@@ -154,7 +156,9 @@ def categories(file: SourceFile, into: Collector) -> dict[str, str]:
         with suppress(ValidationError):  # Other tools have their own ideas of them.
             attributes = convert(category.attributes, list[AttributeRecord])
         with into.entry(None):
-            names[key] = into.category(str(category.name), is_landmark=category.landmark, attributes=attributes)
+            names[key] = into.category(
+                str(category.name), is_landmark=category.landmark, attributes=attributes
+            )
     return names
 
 
@@ -221,7 +225,7 @@ def _outline(polygons: object, box: Box) -> Outline | None:
     except ValidationError:
         return None
     rings = [[*zip(polygon[::2], polygon[1::2], strict=True)] for polygon in flat]
-    if len(flat) == 1 and len(flat[0]) == 8 and max(map(math.dist, rings[0], box.corners)) < 0.2:
+    if len(flat) == 1 and len(flat[0]) == 8 and max(map(math.dist, rings[0], box.corners, strict=True)) < 0.2:
         return None
     return rings or None
 

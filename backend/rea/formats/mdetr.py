@@ -74,9 +74,13 @@ def _sentences(file: SourceFile, into: Collector) -> Iterator[tuple[str, tuple[i
             continue
         rest = [*islice(entries, limits.REGIONS_PER_IMAGE + 1)]
         if any(is_another and raw != image for is_another, _, raw in rest):
-            raise Invalid(f"Two of its images have the id {key_of(image['id'])}, so its boxes cannot be placed.")
+            raise Invalid(
+                f"Two of its images have the id {key_of(image['id'])}, so its boxes cannot be placed."
+            )
         if len(rest) > limits.REGIONS_PER_IMAGE:
-            into.report(f"Its sentence is over the limit of {limits.REGIONS_PER_IMAGE:,} regions an image.", line)
+            into.report(
+                f"Its sentence is over the limit of {limits.REGIONS_PER_IMAGE:,} regions an image.", line
+            )
         else:
             yield str(image["file_name"]), (line, image, [entry[1:] for entry in rest if not entry[0]])
 
@@ -91,7 +95,9 @@ def _add(
     into: Collector,
 ) -> None:
     boxed = [
-        (at, raw) for at, raw in targets if raw.get("empty") is not True and key_of(raw.get("category_id")) != "-1"
+        (at, raw)
+        for at, raw in targets
+        if raw.get("empty") is not True and key_of(raw.get("category_id")) != "-1"
     ]
     keys, span = [], None
     for at, raw in boxed:

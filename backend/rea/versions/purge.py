@@ -10,6 +10,7 @@ from itertools import batched, groupby
 from sqlalchemy import ColumnElement, Table, delete, select, update
 from sqlalchemy.orm import Session
 
+from rea.annotations.tables import PairEntry
 from rea.db.columns import Base
 from rea.db.database import Database, require
 from rea.db.trash import including_deleted
@@ -95,6 +96,9 @@ def _remove_images(
             require(session, Project, project_id, lock=True)
             due = select(Image.id, Image.sha256).where(Image.id.in_(some), *only).with_for_update()
             hashes = dict(session.execute(due).all())
+            session.execute(
+                delete(PairEntry).where(PairEntry.project_id == project_id, PairEntry.image_id.in_(hashes))
+            )
             _delete(session, images, images.c.id.in_(hashes))
             duplicates.release(session, hashes)
             shared = session.scalars(select(Image.sha256).where(Image.sha256.in_(hashes.values())))
