@@ -36,6 +36,11 @@ def sign_in(client: httpx2.Client) -> None:
     client.headers["Authorization"] = f"Bearer {rea('token', 'create', name).strip()}"
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return int(free.getsockname()[1])
+
+
 @contextmanager
 def running(*arguments: str) -> Generator[subprocess.Popen[bytes]]:
     with subprocess.Popen([*REA, *arguments], stdout=subprocess.DEVNULL) as process:
@@ -47,8 +52,7 @@ def running(*arguments: str) -> Generator[subprocess.Popen[bytes]]:
 
 @contextmanager
 def serving(title: str, *options: str) -> Generator[httpx2.Client]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
 
     def wait() -> None:
         while server.poll() is None:

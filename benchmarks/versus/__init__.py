@@ -1,0 +1,1 @@
+"""REA-Engine beside Label Studio, through their HTTP APIs."""
