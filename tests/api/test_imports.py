@@ -6,7 +6,7 @@ import pytest
 
 from rea import limits
 from tests.support import scenes
-from tests.support.referee import box, change
+from tests.support.referee import box, change, new
 
 
 @pytest.fixture
@@ -137,6 +137,25 @@ def test_labels_take_the_place_of_drafts(ana, project, image, bring, work):
     sheet = ana.sheet(image)
     assert [region["origin"] for region in sheet.regions] == ["import"] * 4
     assert sheet.image["is_complete"]
+
+
+@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+def test_default_categories_that_nobody_has_used_give_way_to_those_of_labels(ana, work):
+    def names_after_labels(project):
+        ana.upload(project, {"labels.json": scenes.street_labels()})
+        work()
+        return [category["name"] for category in ana.get(f"/projects/{project['id']}")["categories"]]
+
+    bare, in_use = ana.project("Bare", categories=[]), ana.post("/projects", {"name": "In use"})
+    for project in (bare, in_use):
+        ana.upload(project, {"a.png": scenes.street()})
+    work()
+    [boat] = [category["id"] for category in in_use["categories"] if category["name"] == "boat"]
+    ana.edit(ana.images(in_use)[0], new("region", category_id=boat, box=box(700, 40)))
+
+    assert names_after_labels(bare) == ["car", "truck"]
+    assert ana.get(f"/projects/{bare['id']}/export/summary", format="yolo")["regions"] == 4
+    assert names_after_labels(in_use) == ["car", "truck", "boat"]
 
 
 def test_scored_boxes_are_proposed_and_a_files_own_word_wins(ana, project, bring):

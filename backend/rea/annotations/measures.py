@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from hashlib import sha256
-from uuid import UUID
+from typing import SupportsInt
 
 from rea.annotations.tables import MOST_RIVALS
 from rea.geometry.box import Bounds, Box
@@ -11,10 +10,12 @@ from rea.language.windows import window_at
 from rea.text import words_of
 
 _EDGE = 0.9999
+_GOLDEN = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio.
 
 
-def lot_of(expression_id: UUID) -> float:
-    return int.from_bytes(sha256(expression_id.bytes).digest()[:6]) / 2**48
+def lot_of(expression_id: SupportsInt) -> float:
+    """Ids that follow one another get lots that are evenly spread."""
+    return (int(expression_id) % 2**64 * _GOLDEN % 2**64 >> 16) / 2**48
 
 
 def text_key_of(text: str) -> str:

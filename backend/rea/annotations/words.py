@@ -4,8 +4,7 @@ A term stands for how a word begins, or for how two words in a row do: "red" and
 where "red bus" is rare. It is a hash, and the search itself sets right any collision.
 """
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
@@ -16,18 +15,21 @@ from sqlalchemy.orm import Session
 from rea.annotations.tables import ImageTerms
 from rea.db.database import upsert
 
-# The first three letters of a word, or a shorter one that has ended: "bu" may yet become "bus".
-_STEM = re.compile(r" (\S{3}|\S+(?= ))")
+_LETTERS = 3  # Of a word that count.
 _MOST_TERMS = 24
 _SQLITE_INDEX = table("image_terms_index", column("rowid", Integer), column("image_terms_index"))
 
 
 def terms_of(project_id: int, text_keys: Iterable[str]) -> list[int]:
     """Of entries' `text_key`s, or of pieces of one."""
-    found: set[str | tuple[str, str]] = set()
+    found, term_of = set[int](), _hasher(project_id)
     for key in text_keys:
-        found.update(stems := _STEM.findall(key), pairwise(stems))
-    return sorted(_term(project_id, stems) for stems in found)
+        words = key.split(" ")[1:]  # What comes before the first space may be the middle of a word.
+        if words and len(words[-1]) < _LETTERS:  # It has not ended: "bu" may yet become "bus".
+            words.pop()
+        terms = [*map(term_of, words)]
+        found.update(terms, [2 * first + second for first, second in pairwise(terms)])
+    return sorted(found)
 
 
 def index(session: Session, project_id: int, image_id: int, text_keys: Iterable[str]) -> None:
@@ -46,6 +48,7 @@ def images_with(session: Session, terms: Collection[int]) -> Select[int]:
     return select(ImageTerms.image_id).where(ImageTerms.terms.bool_op("@>")(some))
 
 
-@lru_cache(maxsize=2**16)
-def _term(project_id: int, stems: str | tuple[str, str]) -> int:
-    return crc32((stems if isinstance(stems, str) else " ".join(stems)).encode(), project_id) >> 1
+@lru_cache(maxsize=16)
+def _hasher(project_id: int) -> Callable[[str], int]:
+    """To 29 bits, so that the term of two words fits an integer column too."""
+    return lru_cache(2**14)(lambda word: crc32(word[:_LETTERS].encode(), project_id) >> 3)

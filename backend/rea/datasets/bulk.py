@@ -6,13 +6,12 @@ It leaves exactly what placing them on a sheet and rechecking that would.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
-from uuid import UUID, uuid7
+from uuid import uuid7
 
 from sqlalchemy.orm import Session
 
 from rea.annotations import measures, words
-from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region, Source
+from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
 from rea.datasets.label_file import LabelFile, region_keys
 from rea.db.wholesale import insert_rows
 from rea.formats.record import ImageRecord, Size
@@ -54,10 +53,8 @@ def rows_of(project_id: int, image_id: int, size: Size, record: ImageRecord, fil
     """None if anything in it could be doubted, merged or left out."""
     if not _is_plain(record, size, file):
         return None
-    new_ids = (
-        UUID(int=number) for number in count(uuid7().int)
-    )  # In order, as `uuid7` gives them, and quicker.
-    ids = [next(new_ids) for _ in record.regions]
+    numbers, own_ids = _new_ids(len(record.regions) + len(record.expressions))
+    ids = own_ids[: len(record.regions)]
     category_ids = [file.category_ids[region.category] for region in record.regions]
     described = {*said.targets for said in record.expressions}
     objects = {
@@ -80,17 +77,16 @@ def rows_of(project_id: int, image_id: int, size: Size, record: ImageRecord, fil
     expressions: list[_Row] = []
     entries: list[_Row] = []
     text_keys = [measures.text_key_of(said.text) for said in record.expressions]
-    for said, text_key in zip(record.expressions, text_keys, strict=True):
-        own_id, text, targets = next(new_ids), said.text, said.targets
-        expressions.append(
-            (own_id, image_id, text, [ids[i] for i in targets], Source(text, said.target_span))
-        )
+    for at, (said, text_key) in enumerate(zip(record.expressions, text_keys, strict=True), len(ids)):
+        own_id, text, targets = own_ids[at], said.text, said.targets
+        source = {"text": text, "target_span": said.target_span}
+        expressions.append((own_id, image_id, text, [ids[i] for i in targets], source))
         of_target: _Row = _NO_TARGET
         if targets:
             box = record.regions[first := targets[0]].box
             of_target = category_ids[first], box.size, *measures.place_of(box, (0, 0, *size)), rivals[first]
         entries.append(
-            (own_id, image_id, measures.lot_of(own_id), len(text.split()), len(targets), text_key, *of_target)
+            (own_id, image_id, measures.lot_of(numbers[at]), len(text.split()), len(targets), text_key, *of_target)
         )
 
     terms: list[_Row] = [(image_id, words.terms_of(project_id, text_keys))] if text_keys else []
@@ -100,6 +96,14 @@ def rows_of(project_id: int, image_id: int, size: Size, record: ImageRecord, fil
     return Rows(
         regions, expressions, entries, terms, {*category_ids}, {category_ids[i] for i in described}, counts
     )
+
+
+def _new_ids(count: int) -> tuple[range, list[str]]:
+    """UUIDs in order, as numbers and as text. Objects would take ten times as long to make."""
+    first = uuid7()
+    start, tail = str(first)[:-8], first.int % 2**31  # Its last 32 bits are random, and must not run over.
+    number = first.int - first.int % 2**32 + tail
+    return range(number, number + count), [f"{start}{n:08x}" for n in range(tail, tail + count)]
 
 
 def _is_plain(record: ImageRecord, size: Size, file: LabelFile) -> bool:

@@ -141,11 +141,13 @@ def _add_picture(
 ) -> None:
     suffix = PurePosixPath(name).suffix.lower()
     file = workspace / f"picture{suffix}"
-    if options.originals and image.window is None and suffix == PurePosixPath(image.path).suffix.lower():
-        outgoing.write_original(storage, image.sha256, file, redactions=image.redactions)
-    else:
-        place = image.georeference if options.format == Format.GEOJSON else None
-        outgoing.write(
-            storage, image.sha256, file, redactions=image.redactions, window=image.window, georeference=place
-        )
+    is_whole = image.window is None and suffix == PurePosixPath(image.path).suffix.lower()
+    place = image.georeference if options.format == Format.GEOJSON else None
+    with storage.crashes.watching(image.sha256, image.path):
+        if options.originals and is_whole:
+            outgoing.write_original(storage, image.sha256, file, redactions=image.redactions)
+        else:
+            outgoing.write(
+                storage, image.sha256, file, redactions=image.redactions, window=image.window, georeference=place
+            )
     put(name, file)

@@ -1,17 +1,19 @@
 """Gathers a project's work into the neutral record, from one unchanging view of the database."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
-from itertools import batched
-from pathlib import PurePosixPath
+from itertools import batched, groupby
+from operator import itemgetter
+from posixpath import basename, splitext
 from typing import Any
-from uuid import UUID
 
-from sqlalchemy import Row, case, func, select
+import msgspec
+from sqlalchemy import ColumnElement, Row, SQLColumnExpression, Text, case, cast, func, select, type_coerce
 from sqlalchemy.orm import Session
 
 from rea.annotations.tables import Annotation, Expression, Presence, Region
+from rea.db.wholesale import among
 from rea.formats.record import (
     AttributeRecord,
     CategoryRecord,
@@ -20,31 +22,60 @@ from rea.formats.record import (
     ImageRecord,
     RegionRecord,
 )
-from rea.geometry.box import Box
+from rea.geometry.box import Box, Outline
 from rea.images.tables import Flight, Image
 from rea.language.nouns import Noun
+from rea.language.windows import Window
 from rea.language.wording import find_target
 from rea.projects.tables import Project
-from rea.terms import Status
+from rea.terms import Authorship, Status
 
 type _Row = Row[*tuple[Any, ...]]
 
-# Columns, not objects: a million of those would take minutes to make.
+_AT_ONCE = 200  # Images.
+_STATUSES, _AUTHORSHIPS = ({member.value: member for member in kind} for kind in (Status, Authorship))
+
+
+class _Source(msgspec.Struct):
+    """As much of a `Source` as an export needs. A meaning is dear to parse."""
+
+    text: str
+    target_span: tuple[int, int] | None = None
+
+
+_read_source = msgspec.json.Decoder(_Source).decode
+_read_ids = msgspec.json.Decoder(list[str]).decode
+_read_attributes = msgspec.json.Decoder(dict[str, str]).decode
+_read_outline = msgspec.json.Decoder(Outline).decode
+_read_box = msgspec.json.Decoder(Box).decode
+_read_window = msgspec.json.Decoder(Window).decode
+
+
+def _plain(*columns: SQLColumnExpression[Any]) -> list[ColumnElement[str]]:
+    return [type_coerce(column, Text) for column in columns]
+
+
+def _ids(column: SQLColumnExpression[Any]) -> ColumnElement[str]:
+    """In one spelling, whether they are in JSON or in either database's UUID."""
+    return func.replace(cast(column, Text), "-", "")
+
+
+# Columns, and the commonest as the text that is stored: a million rows would take minutes to make objects of.
 _IMAGE = (
-    *(Image.id, Image.name, Image.export_key, Image.sha256, Image.width, Image.height),
+    *(Image.name, Image.sha256, Image.width, Image.height),
     *(Image.complete_category_ids, Image.redactions, Image.georeference),
-    *(Flight.name.label("flight"), Flight.split),
+    *(Flight.name, Flight.split),
 )
 _REGION = (
-    *(Region.image_id, Region.id, Region.category_id, Region.status, Region.authorship, Region.score),
-    *(Region.is_ignore, Region.attributes, Region.source_outline),
-    case((Region.source_outline.is_not(None), func.coalesce(Region.outline_box, Region.source_box))),
+    *(Region.image_id, _ids(Region.id), Region.category_id, *_plain(Region.status, Region.authorship)),
+    *(Region.score, Region.is_ignore, *_plain(Region.attributes, Region.source_outline)),
+    *_plain(case((Region.source_outline.is_not(None), func.coalesce(Region.outline_box, Region.source_box)))),
     *(Region.cx, Region.cy, Region.w, Region.h, Region.angle),
 )
 _EXPRESSION = (
-    *(Expression.image_id, Expression.text, Expression.target_ids, Expression.status, Expression.authorship),
-    *(Expression.flag.is_not(None), Expression.window),
-    *(Expression.source, Expression.chosen, Expression.suggestion),
+    *(Expression.image_id, Expression.text, _ids(Expression.target_ids), Expression.flag.is_not(None)),
+    *_plain(Expression.status, Expression.authorship, Expression.window),
+    *_plain(Expression.chosen, Expression.source, Expression.suggestion),
 )
 
 
@@ -84,67 +115,70 @@ class _Gatherer:
 
     def images(self, project_id: int, only: Collection[int] | None) -> Iterator[ImageRecord]:
         listed = select(Image.id, Image.export_key).where(Image.project_id == project_id).order_by(Image.id)
-        stems = {key: PurePosixPath(name).stem for key, name in self.session.execute(listed)}
+        stems = {key: _stem(name) for key, name in self.session.execute(listed)}
         uses = Counter(stems.values())
-        for batch in batched((key for key in stems if only is None or key in only), 50, strict=False):
-            regions, expressions = (
-                self._rows(Region, _REGION, batch),
-                self._rows(Expression, _EXPRESSION, batch),
-            )
-            query = select(*_IMAGE).join(Image.flight).where(Image.id.in_(batch)).order_by(Image.id)
-            for image in self.session.execute(query).all():
-                record = self._record(image, regions[image.id], expressions[image.id])
-                record.has_namesake = uses[stems[image.id]] > 1
+        wanted = (key for key in stems if only is None or key in only)
+        for batch in batched(wanted, _AT_ONCE, strict=False):
+            regions, expressions = self._rows(Region, _REGION, batch), self._rows(Expression, _EXPRESSION, batch)
+            query = select(*_IMAGE).join(Image.flight).where(among(Image.id, batch)).order_by(Image.id)
+            for key, image in zip(batch, self.session.connection().execute(query).all(), strict=True):
+                record = self._record(image, regions[key], expressions[key])
+                record.has_namesake = uses[stems[key]] > 1
                 yield record
 
     def _rows(
         self, table: type[Annotation], columns: Sequence[Any], image_ids: Sequence[int]
     ) -> Mapping[int, list[_Row]]:
         query = select(*columns).where(
-            table.image_id.in_(image_ids), table.presence == Presence.LIVE, table.status != Status.REJECTED
+            among(table.image_id, image_ids), table.presence == Presence.LIVE, table.status != Status.REJECTED
         )
-        rows = defaultdict(list)
-        for row in (
-            self.session.connection()
-            .execute(query.order_by(table.image_id, table.created_at, table.id))
-            .all()
-        ):
-            rows[row[0]].append(row)
-        return rows
+        rows = self.session.connection().execute(query.order_by(table.image_id, table.created_at, table.id))
+        return defaultdict(list, {key: [*own] for key, own in groupby(rows.all(), itemgetter(0))})
 
     def _record(self, image: _Row, regions: Sequence[_Row], expressions: Sequence[_Row]) -> ImageRecord:
-        record = ImageRecord(image.name, (image.width, image.height), (), image.flight, image.split)
-        record.sha256, record.redactions = image.sha256, image.redactions
-        record.georeference = image.georeference
-        places: dict[UUID, int] = {}
-        undecided = set()
-        for _, key, category_id, status, by, score, is_ignore, attributes, outline, fits, *shape in regions:
-            if is_proposed := status == Status.PROPOSED:
-                undecided.add(category_id)
+        name, sha256, width, height, complete_ids, redactions, georeference, flight, split = image
+        record = ImageRecord(name, (width, height), (), flight, split)
+        record.sha256, record.redactions, record.georeference = sha256, redactions, georeference
+        places: dict[str, int] = {}
+        complete = set(complete_ids)
+        for _, key, category_id, stored, by, score, is_ignore, attributes, outline, fits, *shape in regions:
+            status = _STATUSES[stored]
+            if is_proposed := status is Status.PROPOSED:
+                complete.discard(category_id)
                 if not self.include_proposed:
                     self.left_out["proposed_regions_left_out"] += 1
                     continue
             places[key], box = len(places), Box(*shape)
-            outline, score = outline if box == fits else None, score if is_proposed else None
+            outline = _read_outline(outline) if outline and box == _read_box(fits) else None
             record.regions.append(
-                RegionRecord(self.names[category_id], box, outline, is_ignore, status, score, attributes, by)
+                RegionRecord(
+                    *(self.names[category_id], box, outline, is_ignore, status),
+                    *(score if is_proposed else None, _read_attributes(attributes), _AUTHORSHIPS[by]),
+                )
             )
-        complete = set(image.complete_category_ids) - undecided
         record.complete = [name for key, name in self.names.items() if key in complete]
 
-        for _, text, target_ids, status, by, is_flagged, window, *sources in expressions:
-            if status == Status.PROPOSED and not self.include_proposed:
+        for _, text, target_ids, is_flagged, stored, by, window, *sources in expressions:
+            status, targets = _STATUSES[stored], [places.get(key, -1) for key in _read_ids(target_ids)]
+            if status is Status.PROPOSED and not self.include_proposed:
                 self.left_out["proposed_expressions_left_out"] += 1
-            elif is_flagged or not all(key in places for key in target_ids):
+            elif is_flagged or -1 in targets:
                 self.left_out["flagged_expressions_left_out"] += 1
             else:
-                targets = [places[key] for key in target_ids]
-                span = next(
-                    (source.target_span for source in sources if source and source.text == text), None
-                )
+                span = _stored_span(text, sources)
                 if span is None and targets:
                     span = find_target(text, self.nouns[record.regions[targets[0]].category])
-                record.expressions.append(
-                    ExpressionRecord(text, targets, status, span, by, window and astuple(window))
-                )
+                bounds = _read_window(window).bounds if window else None
+                record.expressions.append(ExpressionRecord(text, targets, status, span, _AUTHORSHIPS[by], bounds))
         return record
+
+
+def _stored_span(text: str, sources: Iterable[str | None]) -> tuple[int, int] | None:
+    for stored in sources:
+        if stored and (source := _read_source(stored)).text == text:
+            return source.target_span
+    return None
+
+
+def _stem(path: str) -> str:
+    return splitext(basename(path))[0]

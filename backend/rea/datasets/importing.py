@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from errno import ENOSPC
 from itertools import batched
 from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
-from rea.datasets import labels, plan
+from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
+from rea.db.wholesale import analyse
+from rea.images.tables import Image
+from rea.datasets import labels, plan, starters
 from rea.datasets.ahead import ahead
 from rea.datasets.label_file import LabelFile
 from rea.datasets.labels import Arrival
@@ -32,13 +34,15 @@ from rea.jobs.runner import Task
 from rea.projects import service as projects
 from rea.projects.schemas import AERIAL_CATEGORIES, CategoryUpdate
 from rea.projects.tables import BoxKind, Category, Project
-from rea.storage.files import Storage
+from rea.storage.files import Storage, is_disk_full
+from rea.terms import Status
 from rea.text import counted
 
 __all__ = ["Options", "Report", "import_path"]
 
 # For each transaction: referees wait behind it on SQLite.
 _IMAGES_AT_ONCE, _LABELLED_AT_ONCE, _ROWS_AT_ONCE = 8, 400, 4000
+_MANY_ROWS = 5000
 
 type _Placing = tuple[Page, Arrival]
 
@@ -67,7 +71,7 @@ class Report:
 
 def import_path(task: Task, storage: Storage, project_id: int, source: Path, options: Options) -> Report:
     with storage.keeping_files(), storage.workspace() as workspace:
-        planned = plan.make(task, project_id, source, workspace, options)
+        planned = plan.make(task, storage, project_id, source, workspace, options)
         importer = _Importer(task, storage, project_id, planned, Report(notes=planned.notes))
         importer.run()
         return importer.report
@@ -96,6 +100,9 @@ class _Importer:
             project = require(session, Project, self.project_id, lock=True)
             if self.plan.pictures and not project.categories:
                 projects.ensure_categories(session, project, AERIAL_CATEGORIES)
+            elif self.plan.options.status == Status.ACCEPTED and any(one.lists_every_object for one in files):
+                named = {*file.category_ids.values() for file in files.values()}
+                self.report.notes += starters.give_way(session, project, named)
         self._add_pictures(draft=not files)
         for one, file in files.items():
             # The next batch is made ready while the database is busy with this one.
@@ -103,6 +110,8 @@ class _Importer:
                 self._add_labels(batch, file)
                 self._advance("Importing labels", len(batch))
         with self.task.write() as session:
+            if self.report.counts["region"] + self.report.counts["expression"] >= _MANY_ROWS:
+                analyse(session, Image, Region, Expression, PairEntry, ImageTerms)
             self._start_drafting(session)
 
     def _advance(self, message: str, count: int) -> None:
@@ -213,7 +222,7 @@ def _describe(session: Session, project: Project, category: Category, record: Ca
 
 
 def _problem(file: SourceFile, error: ReaError | OSError) -> Problem:
-    if isinstance(error, OSError) and error.errno == ENOSPC:
+    if is_disk_full(error):
         raise Unavailable("The disk is full. Free some space, then import again.") from error
     return Problem(str(file.name), reason_of(error))
 

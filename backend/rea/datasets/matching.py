@@ -30,6 +30,8 @@ class Matcher[Found]:
                     self._by_end[*folders[start:], last].append(entry)
 
     def find(self, path: str, *, label_file: PurePosixPath) -> Found | None:
+        if not self._by_end:
+            return None
         wanted = parts_of(path) or [""]
         folded = tuple(map(fold, wanted))
         end = next((folded[i:] for i in range(len(folded)) if folded[i:] in self._by_end), None)

@@ -17,6 +17,7 @@ from rea.formats.source import LabelSet, SourceFile, reason_of
 from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.images.intake import EVERY_SECONDS
 from rea.jobs.runner import Task
+from rea.storage.files import Storage
 from rea.terms import Status
 from rea.text import fold
 
@@ -42,6 +43,11 @@ class Labels:
     found: Collector
     pictures: dict[Page, Picture]  # The pages that are to be imported.
     yields_to: Labels | None = None  # Another form of the same boxes, which is imported instead.
+
+    @property
+    def lists_every_object(self) -> bool:
+        """Of some image, and as a person's word rather than a model's."""
+        return not self.found.counts["scored"] and any(page.is_complete for page in self.pictures)
 
     def __str__(self) -> str:
         name = str(self.source.name)
@@ -81,7 +87,7 @@ class Plan:
         return {old: new for old, new in names.items() if new}
 
 
-def make(task: Task, project_id: int, source: Path, workspace: Path, options: Options) -> Plan:
+def make(task: Task, storage: Storage, project_id: int, source: Path, workspace: Path, options: Options) -> Plan:
     plan = Plan(options)
     task.report("Looking through the files")
     if source.suffix.lower() in {".yaml", ".yml"} and source.is_file():
@@ -93,13 +99,13 @@ def make(task: Task, project_id: int, source: Path, workspace: Path, options: Op
         plan.pictures += [f for f in _files(options.images_from, workspace, plan) if not is_labels(f.name)]
     is_on_disk = options.looks_around and (source.is_dir() or is_labels(source))
     home = (source if source.is_dir() else source.parent) if is_on_disk else None
-    around = Surroundings(task.db, project_id, [*plan.pictures, *label_files], home=home)
+    around = Surroundings(task.db, storage, project_id, [*plan.pictures, *label_files], home=home)
 
     sets, problems = detection.detect(label_files, options.format)
     plan.problems += problems
     for label_set in sets:
         task.report(f"Reading {Problem(str(label_set.name), catalogue.title_of(label_set))}")
-        plan.labels.append(_read(label_set, around))
+        plan.labels.append(_read(label_set, around, storage))
     _share_categories(plan.labels)
     _choose_among_rivals(plan.labels, options.preferred)
     _add_backgrounds(plan)
@@ -118,12 +124,12 @@ def _files(source: Path, workspace: Path, plan: Plan) -> list[SourceFile]:
     return [entry for entry in found if isinstance(entry, SourceFile)]
 
 
-def _read(label_set: LabelSet, around: Surroundings) -> Labels:
+def _read(label_set: LabelSet, around: Surroundings, storage: Storage) -> Labels:
     labels = Labels(label_set, catalogue.read(label_set, around), {})
     for page in labels.found.pages:
         try:
             picture = around.picture_of(page)
-            if page.size and (size := size_of(picture)) != page.size:
+            if page.size and (size := size_of(storage, picture)) != page.size:
                 stated, actual = (" x ".join(map(str, pair)) for pair in (page.size, size))
                 reason = f"Its labels are for {stated} pixels, but the upright image is {actual}."
                 labels.found.problems.append(problem_with(page, reason))

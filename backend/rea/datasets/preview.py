@@ -15,7 +15,7 @@ from rea.formats import catalogue
 from rea.formats.names import Format
 from rea.formats.record import ImageRecord
 from rea.geometry.box import Box
-from rea.images import pixels
+from rea.images import intake, pixels
 from rea.storage.files import Storage
 from rea.terms import Output
 
@@ -104,15 +104,13 @@ def _samples(chosen: Sequence[tuple[Picture, ImageRecord]], storage: Storage) ->
     samples = []
     for picture, record in chosen:
         with suppress(ReaError, OSError, pyvips.Error):  # The import reports a damaged image.
-            width, height = size_of(picture)
+            width, height = size_of(storage, picture)
             if isinstance(picture, Known):
                 jpeg = storage.thumbnail(picture.sha256).read_bytes()
             elif width * height <= _MOST_PIXELS:
-                jpeg = (
-                    pixels.upright(picture.path)
-                    .thumbnail_image(_SIDE, no_rotate=True)
-                    .jpegsave_buffer(keep="none")
-                )
+                with intake.watched(storage, picture.path):
+                    small = pixels.upright(picture.path).thumbnail_image(_SIDE, no_rotate=True)
+                    jpeg = small.jpegsave_buffer(keep="none")
             else:
                 continue
             samples.append(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 
 from sqlalchemy import select
@@ -18,8 +18,9 @@ from rea.formats.collector import Page
 from rea.formats.record import Size
 from rea.formats.source import SourceFile
 from rea.geometry.georeference import Georeference
-from rea.images import pixels
+from rea.images import intake, pixels
 from rea.images.tables import Alias, Image
+from rea.storage.files import Storage
 
 _IMAGE_FOLDERS = ("images", "JPEGImages")
 
@@ -36,18 +37,22 @@ class Known:
 type Picture = SourceFile | Known
 
 
-def size_of(picture: Picture) -> Size:
-    return picture.size if isinstance(picture, Known) else pixels.upright_size(picture.path)
+def size_of(storage: Storage, picture: Picture) -> Size:
+    if isinstance(picture, Known):
+        return picture.size
+    with intake.watched(storage, picture.path):
+        return pixels.upright_size(picture.path)
 
 
 class Surroundings:
     def __init__(
-        self, db: Database, project_id: int, files: Sequence[SourceFile], *, home: Path | None
+        self, db: Database, storage: Storage, project_id: int, files: Sequence[SourceFile], *, home: Path | None
     ) -> None:
         """`home` is the labels' folder on the user's own disk, if they may look beyond `files`."""
-        self._db, self._project_id, self._home = db, project_id, home
+        self._db, self._storage, self._project_id, self._home = db, storage, project_id, home
         self._pictures = [file for file in files if not is_labels(file.name)]
         self._came = Matcher((str(file.name), file) for file in self._pictures)
+        self._path_of = lru_cache(1)(PurePosixPath)  # Thousands of pages may be of one file.
         self._listed: dict[str, list[SourceFile]] = {}
         self._others: defaultdict[str, list[SourceFile]] = defaultdict(list)
         for file in files:
@@ -55,15 +60,16 @@ class Surroundings:
                 self._others[str(file.name.parent)].append(file)
 
     def picture_of(self, page: Page) -> Picture:
+        label_file = self._path_of(page.label_file)
         try:
-            return self._find(page.path, PurePosixPath(page.label_file))
+            return self._find(page.path, label_file)
         except Invalid:
             with suppress(Invalid):
-                return self._find(page.other_path, PurePosixPath(page.label_file))
+                return self._find(page.other_path, label_file)
             raise
 
     def size_of(self, path: str, label_file: PurePosixPath) -> Size:
-        return size_of(self._find(path, label_file))
+        return size_of(self._storage, self._find(path, label_file))
 
     def files_in(self, folder: PurePosixPath) -> Sequence[SourceFile]:
         name = os.path.normpath(folder)
@@ -75,7 +81,7 @@ class Surroundings:
         return self._listed[name]
 
     def rasters(self) -> Sequence[tuple[str, Size, Georeference]]:
-        if found := list(_georeferenced(self._pictures or self._beside_files)):
+        if found := list(_georeferenced(self._storage, self._pictures or self._beside_files)):
             return found
         columns = select(Image.name, Image.width, Image.height, Image.georeference)
         with self._db.read() as session:
@@ -124,8 +130,8 @@ class Surroundings:
             return Matcher((path, Known(key, sha256, (w, h))) for path, key, sha256, w, h in rows)
 
 
-def _georeferenced(files: Sequence[SourceFile]) -> Iterator[tuple[str, Size, Georeference]]:
+def _georeferenced(storage: Storage, files: Sequence[SourceFile]) -> Iterator[tuple[str, Size, Georeference]]:
     for file in files:
-        with suppress(ReaError, OSError):  # Reported when it is imported.
+        with suppress(ReaError, OSError), intake.watched(storage, file.path):  # The import reports a fault.
             if place := pixels.inspect(file.path).georeference:
-                yield str(file.name), size_of(file), place
+                yield str(file.name), pixels.upright_size(file.path), place

@@ -28,6 +28,7 @@ from rea.formats.record import (
 )
 from rea.formats.source import SourceFile, reason_of
 from rea.geometry.box import Box, Outline
+from rea.storage.files import is_disk_full
 from rea.terms import Split, Status
 from rea.text import Name, Sentence, fold
 
@@ -86,6 +87,8 @@ class Collector:
         try:
             yield
         except (ReaError, OSError, UnicodeError) as error:
+            if is_disk_full(error):  # It is no fault of the file's.
+                raise
             self.report(reason_of(error))
             del self.pages[pages:]
         self._label_file = outer

@@ -15,7 +15,6 @@ from tempfile import TemporaryFile
 from typing import IO, Any, TextIO
 
 import msgspec
-from pydantic_core import to_json
 
 from rea.errors import Invalid, TooLarge
 from rea.formats.source import LONGEST_ENTRY, SourceFile
@@ -25,7 +24,8 @@ type Entries = Iterator[tuple[int, Any]]  # Each with its line.
 _MARK = re.compile(r"\S")
 _OPENING = re.compile(r',\s*\{\s*"[^"]*"')  # Of an object that follows another, up to its first key.
 _decode = json.JSONDecoder().raw_decode
-_encode = msgspec.json.Encoder().encode
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_encoder = msgspec.json.Encoder()
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
@@ -173,9 +173,12 @@ def _lines_of(parts: Iterable[msgspec.Raw], text: bytes, line: int) -> Iterator[
 
 
 def encoded(value: object) -> bytes:
-    """In ASCII, since training code opens files in the locale's encoding."""
-    text = _encode(value)
-    return text if text.isascii() else to_json(value, ensure_ascii=True)
+    return _in_ascii(_encoder.encode(value))
+
+
+def _in_ascii(text: bytes) -> bytes:
+    """Training code opens files in the locale's encoding."""
+    return text if text.isascii() else _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text.decode()).encode()
 
 
 class JsonList:
@@ -186,8 +189,8 @@ class JsonList:
         self._parting = b"\n"
 
     def extend(self, values: Iterable[object]) -> None:
-        if lines := b",\n".join(map(encoded, values)):
-            self.file.write(self._parting + lines)
+        if lines := _encoder.encode_lines(values):
+            self.file.write(self._parting + _in_ascii(lines[:-1].replace(b"\n", b",\n")))
             self._parting = b",\n"
 
 
