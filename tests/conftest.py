@@ -1,11 +1,15 @@
+import gc
 import os
 from pathlib import Path
 from uuid import uuid4
 
 import psycopg
 import pytest
+from argon2 import PasswordHasher, profiles
 from hypothesis import settings
 from redis import Redis
+from sqlalchemy import create_engine
+from sqlalchemy.util import LRUCache
 
 from rea.config import Settings
 from rea.installation import Installation
@@ -15,6 +19,36 @@ os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side, and so do their w
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+one_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Imports bring millions of objects, and each pass of the collector over them takes a second."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cheap_installations():
+    """In this process, passwords hash at the least cost, and each SQL statement is compiled only once."""
+    dialects, statements = {}, LRUCache(5000)
+
+    def sharing(*arguments, **options):
+        engine = create_engine(*arguments, **options)
+        engine.dialect = dialects.setdefault(engine.name, engine.dialect)  # It is part of a statement's key.
+        engine.update_execution_options(compiled_cache=statements)
+        return engine
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rea.db.database.create_engine", sharing)
+        patch.setattr("rea.accounts.passwords._hasher", PasswordHasher.from_parameters(profiles.CHEAPEST))
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """One `rea serve` and one Chromium for all. Each test has its own project and browser storage."""
 
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
@@ -71,8 +72,10 @@ def working(installation):
 
 @pytest.fixture(scope="package")
 def browser():
+    # The whole browser also starts its own toolbars for each test, at about the cost of the test.
+    path = shutil.which("chromium-headless-shell") or program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="package")

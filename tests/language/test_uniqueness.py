@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from random import Random
 from uuid import UUID
 
@@ -9,7 +10,7 @@ from rea.geometry.box import Box
 from rea.language.absence import absences
 from rea.language.attributes import Attribute, qualities_of
 from rea.language.check import objections
-from rea.language.compose import PAIRS_PER_IMAGE, compose
+from rea.language.compose import PAIRS_PER_IMAGE, choose, compose
 from rea.language.meaning import BySize, Colour, Furthest, Ground, Side
 from rea.language.nouns import noun_of
 from rea.language.reading import Reading
@@ -65,6 +66,11 @@ def random_scene(random):
     return Scene(1200, 800, things, patches, random.random() < 0.5, complete=frozenset(VOCABULARY.terms))
 
 
+@cache
+def candidates(seed):
+    return search(random_scene(Random(seed)), VOCABULARY.nouns)
+
+
 def edited(scene, random):
     """After a referee adds, moves, relabels or rejects one thing."""
     things = list(scene.things)
@@ -90,7 +96,7 @@ def assert_every_reader_agrees(meaning, target_ids, scene, random):
 def test_every_meaning_found_selects_exactly_its_targets(seed):
     random = Random(seed)
     scene = random_scene(random)
-    found = search(scene, VOCABULARY.nouns)
+    found = candidates(seed)
     for candidate in random.sample(found, min(len(found), 120)):
         assert_every_reader_agrees(candidate.meaning, candidate.target_ids, scene, random)
 
@@ -100,7 +106,7 @@ def test_after_random_edits_a_meaning_is_flagged_or_still_selects_exactly_its_ta
     for seed in SEEDS:
         random = Random(seed)
         scene = random_scene(random)
-        drafts = compose(scene, VOCABULARY)
+        drafts = choose(candidates(seed), VOCABULARY)
         assert not any(objections(Reading(scene, scene.bounds), d.meaning, d.target_ids) for d in drafts)
         for _ in range(6):
             scene = edited(scene, random)
@@ -117,10 +123,10 @@ def test_the_scenes_exercise_every_kind_of_fact_and_keep_the_rules():
     kinds = set()
     for seed in SEEDS:
         scene = random_scene(Random(seed))
-        drafts = compose(scene, VOCABULARY)
+        drafts = choose(candidates(seed), VOCABULARY)
         assert len({draft.wording.text for draft in drafts}) == len(drafts) <= PAIRS_PER_IMAGE
         assert all(draft.meaning.category_id != 5 for draft in drafts)
-        for meaning in (candidate.meaning for candidate in search(scene, VOCABULARY.nouns)):
+        for meaning in (candidate.meaning for candidate in candidates(seed)):
             assert scene.top_down or not isinstance(meaning.order, BySize)
             kinds |= {
                 type(fact).__name__
@@ -149,7 +155,7 @@ def test_a_sentence_with_no_target_fits_nothing_even_if_every_object_is_moved_a_
     for seed in SEEDS:
         random = Random(seed)
         scene = random_scene(random)
-        drafts = absences(scene, VOCABULARY, search(scene, VOCABULARY.nouns))
+        drafts = absences(scene, VOCABULARY, candidates(seed))
         assert absences(replace(scene, complete=frozenset()), VOCABULARY, []) == []
         for draft in drafts:
             reach = 12 if draft.meaning.landmarks else 70

@@ -1,6 +1,7 @@
 """Plain scenes for tests: coloured rectangles on grey, which the stand-in models can find."""
 
 import io
+from functools import cache
 from itertools import product
 from random import Random
 
@@ -32,6 +33,7 @@ def encoded(image, kind="PNG", **options):
     return buffer.getvalue()
 
 
+@cache
 def street(seed=0):
     return encoded(picture(seed=seed))
 

@@ -50,7 +50,7 @@ class Server:
 
     def __exit__(self, *_):
         self.process.terminate()
-        self.process.wait(30)
+        self.process.wait(120)
         print(self.log.read_text())
 
     def start(self):

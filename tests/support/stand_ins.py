@@ -20,8 +20,9 @@ lazy from rea_worker.models.sam.predictor import Sam
 
 
 def _objects(pixels):
+    channels = np.moveaxis(pixels, 2, 0).copy()  # NumPy is slow along a short last axis.
     _, labels, statistics, _ = cv2.connectedComponentsWithStats(
-        (np.ptp(pixels, axis=2) > 60).astype(np.uint8)
+        (np.ptp(channels, axis=0) > 60).astype(np.uint8)
     )
     return labels, statistics[1:]
 

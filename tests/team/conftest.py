@@ -4,9 +4,8 @@ import pytest
 from PIL import Image
 
 from tests.api.conftest import ana, ben, connect, installation, join, models, project, work  # noqa: F401
+from tests.conftest import one_stack  # noqa: F401
 from tests.support.referee import change
-
-one_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 
 SENTENCES = {"the car on the left": (100, 100), "the car on the right": (300, 200)}
 

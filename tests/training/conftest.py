@@ -9,8 +9,6 @@ from tests.api.conftest import ana, car, connect, image, installation, models, p
 from tests.api.test_assist import ask  # noqa: F401
 from tests.support.words import write_text_encoder
 
-one_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
-
 
 @pytest.fixture(autouse=True)
 def _a_second_a_step(monkeypatch):

@@ -9,8 +9,8 @@ from rea_worker.models.ars_detr import design
 from rea_worker.models.rotated import rotated_overlaps
 from rea_worker.training import ars_detr, prompter
 from rea_worker.training.crops import Crops
+from tests.conftest import one_stack
 from tests.support import scenes
-from tests.training.conftest import one_stack
 
 pytestmark = one_stack
 

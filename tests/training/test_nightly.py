@@ -5,9 +5,9 @@ import pytest
 from rea.db.columns import now
 from rea.training import nightly
 from rea.training.schemas import Nightly
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import change
-from tests.training.conftest import one_stack
 
 
 @pytest.fixture

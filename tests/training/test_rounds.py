@@ -8,9 +8,9 @@ import pytest
 from rea.jobs.runner import Run
 from rea.manifests.manifest import Manifest
 from rea.training.snapshot import read
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import box, change
-from tests.training.conftest import one_stack
 
 ENOUGH = 130  # Steps
 

@@ -13,8 +13,8 @@ from rea.geometry.overlap import overlaps
 from rea_worker import beginning
 from rea_worker.models.scs import design
 from rea_worker.training import prompter, scs
+from tests.conftest import one_stack
 from tests.support import scenes
-from tests.training.conftest import one_stack
 
 pytestmark = one_stack
 
