@@ -7,16 +7,26 @@ x-rea: &rea
   environment:
     REA_SECRETS_DIR: /secrets
     REA_PUBLIC_URL: ${REA_PUBLIC_URL:-http://localhost:${REA_PORT:-8000}}
+    # A proxy on this machine reaches a port on loopback through Docker's network, and nobody else can.
+    REA_TRUSTED_PROXIES: ${REA_TRUSTED_PROXIES:-${REA_HOST:-172.16.0.0/12}}
+    REA_LOG_FORMAT: ${REA_LOG_FORMAT:-}
+    REA_LOG_LEVEL: ${REA_LOG_LEVEL:-}
+    REA_JOB_LEASE_SECONDS: ${REA_JOB_LEASE_SECONDS:-}
     REA_DETECTOR: ${REA_DETECTOR:-}
     REA_SEGMENTER: ${REA_SEGMENTER:-}
     REA_NAMER: ${REA_NAMER:-}
     REA_BACKBONE: ${REA_BACKBONE:-}
+    REA_TEXT_ENCODER: ${REA_TEXT_ENCODER:-}
+    REA_FULL_TEXT_ENCODER: ${REA_FULL_TEXT_ENCODER:-}
     REA_VLM_BASE_URL: ${REA_VLM_BASE_URL:-}
     REA_VLM_MODEL: ${REA_VLM_MODEL:-}
     REA_VLM_API_KEY: ${REA_VLM_API_KEY:-}
     REA_VLM_CONCURRENCY: ${REA_VLM_CONCURRENCY:-}
     REA_VLM_TIMEOUT_SECONDS: ${REA_VLM_TIMEOUT_SECONDS:-}
     REA_VLM_CAP_FIELD: ${REA_VLM_CAP_FIELD:-}
+    HF_ENDPOINT:
+    HF_TOKEN:
+  logging: { driver: local } # It rotates, which the default does not.
   volumes:
     - data:/data
     - secrets:/secrets:ro

@@ -2,6 +2,7 @@
 
 import os
 import re
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     SecretStr,
     StringConstraints,
@@ -18,6 +20,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from rea import logs
 from rea.errors import Invalid, explain
 
 
@@ -28,6 +31,19 @@ def _plain_url(url: str) -> str:
     if parts.username or parts.password or parts.query or parts.fragment:
         raise ValueError("must hold no password or query, since it is shown. Give the key by itself")
     return parts.geturl().rstrip("/").removesuffix("/chat/completions")
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url.strip().rstrip("/"))
+    is_origin = parts.scheme in {"http", "https"} and parts.hostname and parts.port != 0
+    if not is_origin or any((parts.username, parts.path, parts.query, parts.fragment)):
+        raise ValueError("must be an address with no path, such as https://rea.example.org")
+    return parts.geturl()
+
+
+def _networks(text: str) -> str:
+    """uvicorn would take a mistyped one for a name, and say nothing."""
+    return ",".join(str(ip_network(part.strip(), strict=False)) for part in text.split(","))
 
 
 def _plain_key(key: SecretStr) -> SecretStr:
@@ -50,7 +66,11 @@ class Settings(BaseSettings):
     data_dir: Path = user_data_path("rea-engine")
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
-    public_url: str | None = None
+    public_url: Annotated[str, AfterValidator(_origin)] | None = None
+    trusted_proxies: Annotated[str, AfterValidator(_networks)] = "127.0.0.1,::1"
+
+    log_format: Annotated[logs.Format, BeforeValidator(str.lower)] = "text"
+    log_level: Annotated[logs.Level, BeforeValidator(str.lower)] = "info"
 
     # Each is a name on the Hugging Face hub, or a folder.
     detector: str = "facebook/detr-resnet-50"
@@ -89,6 +109,9 @@ class Settings(BaseSettings):
     @property
     def broker(self) -> str:
         return self.broker_url or f"sqlite:///{self.data_dir / 'broker.sqlite'}"
+
+
+VARIABLES = frozenset({*(f"REA_{name.upper()}" for name in Settings.model_fields), "REA_SECRETS_DIR"})
 
 
 def load_settings() -> Settings:

@@ -35,9 +35,14 @@ const theme = createTheme({
   },
 });
 
+// The content policy lets in only the style elements that carry the page's nonce. Dialogs' scroll lock
+// looks for it under webpack's name.
+const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
+Object.assign(globalThis, { __webpack_nonce__: nonce });
+
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <MantineProvider theme={theme} forceColorScheme="dark">
+    <MantineProvider theme={theme} forceColorScheme="dark" getStyleNonce={() => nonce}>
       <Notifications position="top-center" limit={3} />
       <QueryClientProvider client={queryClient}>
         <RouterProvider router={router} />

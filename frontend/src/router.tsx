@@ -7,6 +7,7 @@ import { searchRoutes } from "./search/routes";
 import { root, signedIn } from "./shell/routing";
 import { Failure } from "./shell/states";
 import { statisticsRoutes } from "./statistics/routes";
+import { statusRoutes } from "./status/routes";
 import { teamRoutes } from "./team/routes";
 import { trainingRoutes } from "./training/routes";
 import { versionsRoutes } from "./versions/routes";
@@ -16,6 +17,7 @@ export const router = createRouter({
     ...publicRoutes,
     signedIn.addChildren([
       ...accountRoutes,
+      ...statusRoutes,
       ...teamRoutes,
       ...versionsRoutes,
       ...searchRoutes,

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rea.runtime.roles import Role
+from rea.jobs.roles import Role
 from tests.support import scenes, services
 from tests.support.server import REA, Command, Server
 

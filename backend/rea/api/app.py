@@ -1,20 +1,19 @@
 """Assembles the features' routes and the front end."""
 
 from importlib.metadata import version
-from typing import Literal
 
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
-from sqlalchemy import select
 from starlette.middleware.gzip import GZipMiddleware
 
 from rea.accounts import routes as accounts
 from rea.annotations import routes as annotations
 from rea.api.access import authorize
-from rea.api.dependencies import Db
 from rea.api.errors import handle_errors, problems
+from rea.api.frontend import Frontend
 from rea.api.guard import Guard
 from rea.api.headers import SecurityHeaders
+from rea.api.request_log import RequestLog
 from rea.assist import routes as assist
 from rea.backup import routes as backup
 from rea.config import bundled
@@ -22,6 +21,7 @@ from rea.datasets import routes as datasets
 from rea.drafts import routes as drafts
 from rea.endpoint import routes as endpoint
 from rea.errors import Forbidden, Invalid, NotFound, Unauthenticated, Unavailable
+from rea.health import routes as health
 from rea.images import routes as images
 from rea.installation import Installation
 from rea.jobs import routes as jobs
@@ -30,19 +30,8 @@ from rea.review import routes as review
 from rea.search import routes as search
 from rea.statistics import routes as statistics
 from rea.team import routes as team
-from rea.terms import Output
 from rea.training import routes as training
 from rea.versions import routes as versions
-
-
-class Health(Output):
-    status: Literal["ok"] = "ok"
-
-
-def read_health(db: Db) -> Health:
-    with db.read() as session:
-        session.execute(select(1))
-    return Health()
 
 
 def create_api() -> FastAPI:
@@ -53,8 +42,8 @@ def create_api() -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(authorize)],
         responses=problems(Unauthenticated, Forbidden, NotFound, Invalid, Unavailable),
     )
-    api.get("/health", tags=["health"])(read_health)
     features = (
+        health,
         accounts,
         projects,
         team,
@@ -88,13 +77,12 @@ def create_api() -> FastAPI:
 
 
 def create_app(installation: Installation) -> FastAPI:
-    frontend = bundled("frontend/dist")
-    if not (frontend / "index.html").exists():
-        raise Unavailable("The front end is not built. Run `make setup` in the checkout.")
     app = create_api()
     app.state.installation = installation
-    app.frontend("/", directory=frontend, fallback="index.html")
+    app.router.default = Frontend(bundled("frontend/dist"))
+    # From the innermost out.
     app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=3)
     app.add_middleware(Guard)
+    app.add_middleware(RequestLog)
     app.add_middleware(SecurityHeaders)
     return app

@@ -1,18 +1,22 @@
-"""What every reply tells the browser: where content may come from, and what it may keep."""
+"""What every reply tells the browser, unless its handler says otherwise."""
 
-from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _HEADERS = frozendict(
     {
-        "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
-        "img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
-        "X-Content-Type-Options": "nosniff",
-        "Referrer-Policy": "same-origin",
-        "Cross-Origin-Resource-Policy": "same-origin",
-        "Cache-Control": "private, no-cache",
+        b"content-security-policy": b"default-src 'none'; frame-ancestors 'none'",  # The page has its own.
+        b"x-content-type-options": b"nosniff",
+        b"x-frame-options": b"DENY",
+        b"referrer-policy": b"same-origin",
+        b"cross-origin-resource-policy": b"same-origin",
+        b"permissions-policy": b"camera=(), geolocation=(), microphone=()",
+        b"cache-control": b"private, no-cache",
     }
 )
+_OVER_HTTPS = _HEADERS | {
+    b"strict-transport-security": b"max-age=31536000",
+    b"cross-origin-opener-policy": b"same-origin",  # Over plain HTTP, browsers only complain of it.
+}
 
 
 class SecurityHeaders:
@@ -22,11 +26,10 @@ class SecurityHeaders:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                if scope["path"].startswith("/assets/") and message["status"] == 200:
-                    headers["Cache-Control"] = "public, max-age=31536000, immutable"  # Named by content.
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
+                missing = dict(_OVER_HTTPS if scope["scheme"] == "https" else _HEADERS)
+                for name, _ in message["headers"]:
+                    missing.pop(name, None)
+                message["headers"] = [*message["headers"], *missing.items()]
             await send(message)
 
         await self._app(scope, receive, send_with_headers)

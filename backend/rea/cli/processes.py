@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from rea.runtime.roles import Role
+from rea import logs
+from rea.jobs.roles import Role
+lazy from rea.config import load_settings
 lazy from rea.installation import Installation
 lazy from rea.runtime import secrets, server
 lazy from rea_worker import app as worker_app
@@ -19,6 +21,7 @@ def serve(
     workers: Annotated[bool, typer.Option(help="Turn off where workers run as services.")] = True,
 ) -> None:
     """Start the web application and its workers. Ctrl-C stops them all."""
+    _start_logging()
     with Installation.open() as installation:
         server.serve(installation, host, port, workers=workers, say=partial(print, flush=True))
 
@@ -26,6 +29,7 @@ def serve(
 @commands.command()
 def worker(role: Role, supervised: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
     """Run one background process by itself. `rea serve` starts one of each."""
+    _start_logging()
     worker_app.run(role, supervised=supervised)
 
 
@@ -33,3 +37,8 @@ def worker(role: Role, supervised: Annotated[bool, typer.Option(hidden=True)] = 
 def make_secrets(folder: Path, postgres: str = "postgres:5432", redis: str = "redis:6379") -> None:
     """Write passwords and URLs for PostgreSQL and Redis into a folder, for REA_SECRETS_DIR."""
     secrets.write_secrets(folder, postgres=postgres, redis=redis)
+
+
+def _start_logging() -> None:
+    settings = load_settings()
+    logs.configure(settings.log_format, settings.log_level)

@@ -5,15 +5,22 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter, ValidationError
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 from sqlalchemy.orm import Session
+lazy from rich.console import Console
+lazy from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TaskID,
+    TextColumn,
+    TimeRemainingColumn,
+)
 
 from rea.db.database import Database
 from rea.errors import Invalid, explain
 from rea.installation import Installation
-from rea.projects import service as projects
 from rea.text import Name
+lazy from rea.projects import service as projects
 
 
 def checked_name(text: str, what: str) -> str:

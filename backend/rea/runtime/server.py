@@ -27,12 +27,19 @@ def serve(
         if workers:
             children.enter_context(supervising(installation))
 
-        address = (installation.settings.public_url or _address(host, listener.getsockname()[1])).rstrip("/")
+        address = installation.settings.public_url or _address(host, listener.getsockname()[1])
         say(f"REA-Engine keeps its data in {installation.settings.data_dir}")
         # After the #, the secret stays out of logs and Referer headers.
         say(f"Make the first admin at {address}/setup#{secret}" if secret else f"Open {address}")
 
-        config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5)
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            forwarded_allow_ips=installation.settings.trusted_proxies,
+            timeout_graceful_shutdown=5,
+        )
         # uvicorn raises its signal again once it has stopped, and the workers must still be taken down.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):

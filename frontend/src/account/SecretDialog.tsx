@@ -5,14 +5,7 @@ type Props = { title: string; about: string; secret: string; onClose: () => void
 /** A token or a link, which the server keeps only a hash of. */
 export function SecretDialog({ title, about, secret, onClose }: Props) {
   return (
-    <Modal
-      opened
-      onClose={onClose}
-      title={title}
-      size="xl"
-      closeOnClickOutside={false}
-      closeButtonProps={{ "aria-label": "Close" }}
-    >
+    <Modal opened onClose={onClose} title={title} size="xl" closeOnClickOutside={false}>
       <Text size="sm" mb="sm">
         {about} Copy it now: it cannot be shown again.
       </Text>

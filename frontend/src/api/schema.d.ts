@@ -11,8 +11,31 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read Health */
+        /**
+         * Read Health
+         * @description Names what is down, and no more, since anyone may ask. It is 503 when edits cannot be saved.
+         */
         get: operations["read_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Status
+         * @description Why a part is down, what the workers are doing, and how full the queues and the disk are.
+         */
+        get: operations["read_status"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2589,6 +2612,15 @@ export interface components {
             /** Ruling Comment */
             ruling_comment: string;
         };
+        /** Disk */
+        Disk: {
+            /** Folder */
+            folder: string;
+            /** Free Bytes */
+            free_bytes: number;
+            /** Total Bytes */
+            total_bytes: number;
+        };
         /**
          * Drafting
          * @enum {string}
@@ -2973,10 +3005,12 @@ export interface components {
         Health: {
             /**
              * Status
-             * @default ok
-             * @constant
+             * @description While it is `degraded`, edits are saved but jobs wait.
+             * @enum {string}
              */
-            status: "ok";
+            status: "ok" | "degraded" | "down";
+            /** Down */
+            down: components["schemas"]["Part"][];
         };
         Id: number;
         /** ImageChange */
@@ -3134,7 +3168,7 @@ export interface components {
              * Format: uuid
              */
             id: string;
-            role: components["schemas"]["Role"];
+            role: components["schemas"]["rea__accounts__roles__Role"];
             /** Inviter Name */
             inviter_name: string;
             /** Project Name */
@@ -3274,7 +3308,7 @@ export interface components {
         /** MemberCreate */
         MemberCreate: {
             /** @default referee */
-            role?: components["schemas"]["Role"];
+            role?: components["schemas"]["Role-Input"];
             name: components["schemas"]["Name"];
         };
         /** MemberRead */
@@ -3288,7 +3322,7 @@ export interface components {
             name: string;
             /** Is Active */
             is_active: boolean;
-            role: components["schemas"]["Role"];
+            role: components["schemas"]["rea__accounts__roles__Role"];
         };
         Minutes: number;
         /**
@@ -3614,6 +3648,17 @@ export interface components {
              */
             flag: string | null;
         };
+        /**
+         * Part
+         * @enum {string}
+         */
+        Part: "database" | "broker" | "workers" | "disk";
+        /** PartRead */
+        PartRead: {
+            part: components["schemas"]["Part"];
+            /** Fault */
+            fault: string | null;
+        };
         Passage: string;
         /** PasswordChange */
         PasswordChange: {
@@ -3860,7 +3905,7 @@ export interface components {
              * @description Yours.
              * @default viewer
              */
-            role: components["schemas"]["Role"];
+            role: components["schemas"]["rea__accounts__roles__Role"];
             /**
              * @default {
              *       "images": 0,
@@ -3958,6 +4003,29 @@ export interface components {
             texts: components["schemas"]["Sentence"][];
             /** @description Where to look. An orthomosaic needs one. */
             window?: components["schemas"]["Window-Input"] | null;
+        };
+        /**
+         * Queue
+         * @description Each has its own worker, so that nothing quick waits behind something slow.
+         * @enum {string}
+         */
+        Queue: "interactive" | "files" | "batch" | "language" | "training";
+        /** QueueRead */
+        QueueRead: {
+            queue: components["schemas"]["Queue"];
+            /** Workers */
+            workers: number;
+            /** Running */
+            running: number;
+            /** Queued */
+            queued: number;
+            /** Paused */
+            paused: number;
+            /**
+             * Failed Today
+             * @description In the last 24 hours.
+             */
+            failed_today: number;
         };
         /** QueueRequest */
         QueueRequest: {
@@ -4155,11 +4223,11 @@ export interface components {
          * @description What a member may do in a project. Each role includes those before it.
          * @enum {string}
          */
-        Role: "viewer" | "referee" | "owner";
+        "Role-Input": "viewer" | "referee" | "owner";
         /** RoleChoice */
         RoleChoice: {
             /** @default referee */
-            role?: components["schemas"]["Role"];
+            role?: components["schemas"]["Role-Input"];
         };
         /** RoundCreate */
         RoundCreate: {
@@ -4233,6 +4301,20 @@ export interface components {
             ruling: components["schemas"]["Ruling"];
             /** @default  */
             comment?: components["schemas"]["Passage"];
+        };
+        /** RunningJob */
+        RunningJob: {
+            /** Id */
+            id: number;
+            kind: components["schemas"]["JobKind"];
+            /** Project Id */
+            project_id: number;
+            /** Project */
+            project: string;
+            /** Done */
+            done: number;
+            /** Total */
+            total: number;
         };
         /** SamplingUpdate */
         SamplingUpdate: {
@@ -4444,6 +4526,33 @@ export interface components {
          * @enum {string}
          */
         Status: "proposed" | "accepted" | "rejected";
+        /** StatusRead */
+        StatusRead: {
+            /** Parts */
+            parts: components["schemas"]["PartRead"][];
+            /**
+             * Database
+             * @description Its kind.
+             */
+            database: string;
+            /**
+             * Broker
+             * @description Its kind.
+             */
+            broker: string;
+            /** Workers */
+            workers: components["schemas"]["WorkerRead"][];
+            /** Queues */
+            queues: components["schemas"]["QueueRead"][];
+            disk: components["schemas"]["Disk"];
+            /**
+             * Client
+             * @description The caller's address, as the sign-in throttle sees it.
+             */
+            client: string;
+            /** Is Https */
+            is_https: boolean;
+        };
         /**
          * Step
          * @enum {string}
@@ -4775,6 +4884,21 @@ export interface components {
             landmark_ids: string[];
             window: components["schemas"]["Window-Output"] | null;
         };
+        /** WorkerRead */
+        WorkerRead: {
+            role: components["schemas"]["rea__jobs__roles__Role"];
+            /**
+             * Name
+             * @description Its host and process id.
+             */
+            name: string;
+            /**
+             * Started At
+             * Format: date-time
+             */
+            started_at: string;
+            job: components["schemas"]["RunningJob"] | null;
+        };
         /** WritingRead */
         WritingRead: {
             /**
@@ -4813,6 +4937,18 @@ export interface components {
              */
             limit?: number;
         };
+        /**
+         * Role
+         * @description What a member may do in a project. Each role includes those before it.
+         * @enum {string}
+         */
+        rea__accounts__roles__Role: "viewer" | "referee" | "owner";
+        /**
+         * Role
+         * @description A background process: a worker for each queue, and the clock that starts periodic work.
+         * @enum {string}
+         */
+        rea__jobs__roles__Role: "interactive" | "files" | "batch" | "language" | "training" | "beat";
     };
     responses: never;
     parameters: never;
@@ -4823,6 +4959,74 @@ export interface components {
 export type $defs = Record<string, never>;
 export interface operations {
     read_health: {
+        parameters: {
+            query?: {
+                /** @description Answer 503 also when only jobs are held up. */
+                strict?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description Unauthorized */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Forbidden */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Not Found */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Unprocessable Content */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+        };
+    };
+    read_status: {
         parameters: {
             query?: never;
             header?: never;
@@ -4837,7 +5041,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Health"];
+                    "application/json": components["schemas"]["StatusRead"];
                 };
             };
             /** @description Unauthorized */

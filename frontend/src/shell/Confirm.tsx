@@ -13,7 +13,7 @@ type Props = {
 export function Confirm({ title, verb, act, onClose, children }: Props) {
   const send = useMutation({ mutationFn: act, onSuccess: onClose });
   return (
-    <Modal opened onClose={onClose} title={title} closeButtonProps={{ "aria-label": "Close" }}>
+    <Modal opened onClose={onClose} title={title}>
       <Text size="sm">{children}</Text>
       <Group justify="end" mt="lg">
         <Button variant="default" onClick={onClose} data-autofocus>

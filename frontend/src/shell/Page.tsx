@@ -7,6 +7,7 @@ import { memo, type ReactNode } from "react";
 import { api, unwrap } from "../api/client";
 import { meQuery } from "../api/queries";
 import type { Project } from "../api/types";
+import { MenuLink } from "./links";
 import { FoldedTabs, Tabs } from "./Navigation";
 import { SaveState } from "./SaveState";
 
@@ -67,8 +68,9 @@ const AccountMenu = memo(function AccountMenu() {
         </Button>
       </Menu.Target>
       <Menu.Dropdown>
-        <Menu.Item renderRoot={(props) => <Link to="/account" {...props} />}>Password and tokens</Menu.Item>
-        {me?.is_admin && <Menu.Item renderRoot={(props) => <Link to="/users" {...props} />}>Users</Menu.Item>}
+        <MenuLink to="/account">Password and tokens</MenuLink>
+        {me?.is_admin && <MenuLink to="/users">Users</MenuLink>}
+        {me?.is_admin && <MenuLink to="/status">Status</MenuLink>}
         <Menu.Item onClick={() => signOut.mutate()}>Sign out</Menu.Item>
       </Menu.Dropdown>
     </Menu>
