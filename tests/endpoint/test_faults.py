@@ -70,6 +70,12 @@ def test_a_time_out_is_not_repeated_and_the_next_step_goes_on(admin, endpoint, a
     assert sheet.authors["seer"] >= 9
 
 
+def test_a_reply_that_trickles_times_out_too(admin, endpoint):
+    endpoint.probe = lambda call: Response({}, 200, {"Content-Length": 10**6}, is_endless=True)
+    tried = admin.post("/endpoint/test", endpoint.settings | {"timeout_seconds": 0.3})
+    assert tried["message"] == "No reply came within 0.3 s."
+
+
 def test_numbers_out_of_range_and_orders_in_a_reply_change_nothing(admin, endpoint, add):
     describe, check = endpoint.describe, endpoint.check
 
@@ -178,6 +184,8 @@ def test_a_large_run_shows_its_estimate_first_and_keeps_to_the_limit(
 
 def test_only_an_admin_sets_the_endpoint_and_its_key_goes_nowhere_else(admin, ana, endpoint, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-someone-elses")
+    monkeypatch.setenv("OPENAI_ORG_ID", "someone-elses")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer someone-elses\nX-Key: someone-elses")
     for method, path in (("GET", ""), ("PUT", ""), ("DELETE", ""), ("POST", "/test")):
         assert ana.client.request(method, f"/api/endpoint{path}", json=endpoint.settings).status_code == 403
 
@@ -192,6 +200,7 @@ def test_only_an_admin_sets_the_endpoint_and_its_key_goes_nowhere_else(admin, an
         assert "did not see" in admin.post("/endpoint/test")["message"]
     [call] = other.calls
     assert call.headers["Authorization"] == "Bearer none"
+    assert "someone-elses" not in str(call.headers)
     assert ("max_tokens" in call.body, "max_completion_tokens" in call.body) == (False, True)
     assert "cannot be reached" in admin.post("/endpoint/test")["message"]
 

@@ -9,6 +9,7 @@ import io
 import json
 import re
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -62,6 +63,7 @@ class Response:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+    is_endless: bool = False  # It sends blanks, as gateways do to keep a connection open.
 
 
 def completion(content, finish_reason="stop", **message):
@@ -162,6 +164,9 @@ class _Handler(BaseHTTPRequestHandler):
             ).items():
                 self.send_header(name, str(value))
             self.end_headers()
+            while reply.is_endless:
+                self.wfile.write(b" ")
+                time.sleep(0.02)
             self.wfile.write(body)
 
     def log_message(self, *_):

@@ -23,6 +23,8 @@ from rea.errors import explain
 from rea.text import printable
 
 _TRIES, _LONGEST_WAIT = 4, 120
+_CONNECT_SECONDS, _LONGEST_REPLY = 10, 10**7  # The second is in bytes.
+_HEADERS = frozenset({"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"})
 _FAILURES_IN_A_ROW = 8  # Of calls with no reply at all. Then it is the endpoint's fault, not the calls'.
 _ROOM_TO_REASON = 6000  # Tokens. OpenAI's cap counts them too.
 
@@ -79,11 +81,12 @@ class Client:
         self._key = endpoint.api_key.get_secret_value() if endpoint.api_key else ""
         self._api = openai.OpenAI(
             base_url=endpoint.base_url,
-            api_key=self._key or "none",  # Else it would send OPENAI_API_KEY to whatever address this is.
-            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
-            timeout=endpoint.timeout_seconds,
+            api_key=self._key or "none",
+            timeout=httpx2.Timeout(endpoint.timeout_seconds, connect=_CONNECT_SECONDS),
             max_retries=0,  # Its own retries would repeat a time-out, and a spent quota.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, verify=_tls()),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, verify=_tls(), event_hooks={"request": [self._own_headers]}
+            ),
         )
         self._halted, self._reason = threading.Event(), ""
         self._not_before, self._failures = 0.0, 0
@@ -141,11 +144,12 @@ class Client:
             if self._halted.is_set():
                 raise Halted(self._reason)
             try:
-                return bytes(self._api.chat.completions.with_raw_response.create(**request).content)
-            except openai.APITimeoutError:
-                self._fail(f"No reply came within {self.endpoint.timeout_seconds:g} s.")
-            except openai.APIConnectionError:
-                fault, wait = f"{self.endpoint.base_url} cannot be reached.", None
+                return self._call(request)
+            except (openai.APIConnectionError, httpx2.RequestError) as error:
+                cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
+                if isinstance(cause, httpx2.ReadTimeout | httpx2.WriteTimeout):
+                    self._fail(self._too_slow)
+                fault, wait = f"{self.endpoint.base_url} cannot be reached ({self._quote(cause)}).", None
             except openai.APIStatusError as error:
                 fault, wait = self._passing(error), _retry_after(error)
             if wait and wait > _LONGEST_WAIT:
@@ -153,6 +157,29 @@ class Client:
             if wait or attempt + 1 < self._tries:
                 self._not_before = max(self._not_before, time.monotonic() + (wait or 0.5 * 2**attempt))
         return self._fail(fault)
+
+    def _call(self, request: dict[str, Any]) -> bytes:
+        """The client's time-out starts anew with each byte, and some gateways send blanks while they wait."""
+        deadline, body = time.monotonic() + self.endpoint.timeout_seconds, bytearray()
+        with self._api.chat.completions.with_streaming_response.create(**request) as response:
+            for chunk in response.iter_bytes():
+                body += chunk
+                if time.monotonic() > deadline:
+                    self._fail(self._too_slow)
+                if len(body) > _LONGEST_REPLY:
+                    self._fail("The reply is far too long for a chat completion.")
+        return bytes(body)
+
+    def _own_headers(self, request: httpx2.Request) -> None:
+        """The client adds what OPENAI_* variables hold, other keys included, whatever the address is."""
+        for name in set(request.headers) - _HEADERS:
+            if not name.startswith("x-stainless-"):  # The client reads some of its own back.
+                del request.headers[name]
+        request.headers["Authorization"] = f"Bearer {self._key or 'none'}"
+
+    @property
+    def _too_slow(self) -> str:
+        return f"No reply came within {self.endpoint.timeout_seconds:g} s."
 
     def _passing(self, error: openai.APIStatusError) -> str:
         """Raises unless the same request is worth sending again."""
@@ -164,8 +191,7 @@ class Client:
         if status == 404:
             self.halt(f"The endpoint has no model {self.endpoint.model}, or its address is wrong (HTTP 404).")
         said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        line = " ".join(printable(self._redact(str(said))).split())
-        fault = f"The endpoint answered HTTP {status}: {line[:200]}"
+        fault = f"The endpoint answered HTTP {status}: {self._quote(said)}"
         if status not in {408, 409, 429} and status < 500:
             self._fail(fault)
         return fault
@@ -175,6 +201,9 @@ class Client:
         if self._failures >= _FAILURES_IN_A_ROW:
             self.halt(f"{_FAILURES_IN_A_ROW} calls in a row have failed. {fault}")
         raise CallFailed(fault) from None
+
+    def _quote(self, said: object) -> str:
+        return " ".join(printable(self._redact(str(said))).split())[:200]
 
     def _redact(self, text: str) -> str:
         # Local servers are given placeholders such as `x` or `EMPTY`, which are no secret.

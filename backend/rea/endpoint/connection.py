@@ -14,6 +14,13 @@ _ROW = 1
 
 
 def current(session: Session, settings: Settings) -> Endpoint | None:
+    if endpoint := from_variables(settings):
+        return endpoint
+    stored = session.get(StoredEndpoint, _ROW)
+    return with_stored_key(stored.settings, settings) if stored else None
+
+
+def from_variables(settings: Settings) -> Endpoint | None:
     if settings.vlm_base_url and settings.vlm_model:
         return Endpoint(
             base_url=settings.vlm_base_url,
@@ -23,8 +30,7 @@ def current(session: Session, settings: Settings) -> Endpoint | None:
             timeout_seconds=settings.vlm_timeout_seconds,
             cap_field=settings.vlm_cap_field,
         )
-    stored = session.get(StoredEndpoint, _ROW)
-    return with_stored_key(stored.settings, settings) if stored else None
+    return None
 
 
 def with_stored_key(endpoint: Endpoint, settings: Settings) -> Endpoint:
