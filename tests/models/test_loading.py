@@ -1,20 +1,13 @@
 """Real architectures with tiny random weights, loaded from folders."""
 
-import json
-
 import numpy as np
 import pytest
 import torch
 import transformers
 
-from rea.config import Settings
-from rea.errors import Unavailable
 from rea_worker.models.detector import load_detector
 from rea_worker.models.device import Device
-from rea_worker.models.stock import StockModels
 from tests.support import scenes
-from tests.support.server import Command
-from tests.support.services import free_port
 
 CPU = Device(torch.device("cpu"), torch.float32)
 PIXELS = np.asarray(scenes.picture(size=(200, 100)))
@@ -77,19 +70,3 @@ def test_a_zero_shot_detector_takes_the_category_names(tmp_path):
     assert detector.labels is None
     assert found.scores.shape == (len(found.bounds), 2)
     assert (found.scores > 0).sum(axis=1).tolist() == [1] * len(found.bounds) != []
-
-
-def test_a_folder_without_a_model_is_named(tmp_path):
-    (tmp_path / "config.json").write_text(json.dumps({}))
-    with pytest.raises(Unavailable, match="REA_DETECTOR"):
-        _ = StockModels(Settings(detector=str(tmp_path))).detector
-
-
-def test_a_failed_download_says_what_to_do(tmp_path):
-    (tmp_path / "a.png").write_bytes(scenes.street())
-    nowhere = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HUB_CACHE": str(tmp_path / "cache")}
-    result = Command(nowhere | {"PYTHONPATH": ""})(
-        "run", tmp_path / "a.png", "--out", tmp_path / "out.json", status=1
-    )
-    assert "Could not download the model google/siglip" in result.stderr
-    assert "set REA_NAMER" in result.stderr

@@ -1,5 +1,6 @@
 """The models that a project works with: the stock ones, and over them the rounds that are in use."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,7 +17,7 @@ lazy from rea_worker.models.ars_detr.weights import ArsDetr
 lazy from rea_worker.models.device import best_device
 lazy from rea_worker.models.generator import predictor as generator
 lazy from rea_worker.models.generator.weights import Generator
-lazy from rea_worker.models.hub import fetch
+lazy from rea_worker.models.hub import Pretrained
 lazy from rea_worker.models.scs import predictor as scs
 lazy from rea_worker.models.scs.weights import Scs
 
@@ -42,11 +43,11 @@ class Shelf:
     def weights(self, row: Round) -> Path:
         return RoundFiles.of(self._installation.storage, row).weights
 
-    def fetch(self, name: str) -> Path:
+    def fetch(self, name: str) -> AbstractContextManager[Path]:
         """The folder of a pretrained model that SCS is built on."""
         settings = self._installation.settings
-        variables = {settings.backbone: "REA_BACKBONE", settings.full_text_encoder: "REA_FULL_TEXT_ENCODER"}
-        return fetch(name, variable=variables.get(name, "REA_TEXT_ENCODER"), tell=self.stock.tell)
+        named_by = {settings.backbone: "backbone", settings.full_text_encoder: "full_text_encoder"}
+        return Pretrained(name, named_by.get(name, "text_encoder")).loading(self.stock.tell)
 
 
 @dataclass

@@ -1,9 +1,11 @@
-import logging
+import atexit
+import gc
 import sys
 
 import typer
 
-from rea.cli import accounts, backup, data, processes, training, versions
+from rea import logs
+from rea.cli import accounts, backup, data, doctor, processes, training, versions
 from rea.errors import ReaError
 
 app = typer.Typer(
@@ -18,12 +20,15 @@ app.add_typer(data.commands)
 app.add_typer(training.commands)
 app.add_typer(versions.commands)
 app.add_typer(backup.commands)
+app.add_typer(doctor.commands)
 app.add_typer(accounts.users, name="user")
 app.add_typer(accounts.tokens, name="token")
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    gc.set_threshold(50_000)  # At the usual 2,000, looking for cycles takes a tenth of an import or export.
+    atexit.register(gc.freeze)  # Else a last sweep over every loaded class takes a fifth of a short command.
+    logs.configure("text", "warning")
     try:
         app(prog_name="rea")
     except (ReaError, OSError) as error:

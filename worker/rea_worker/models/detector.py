@@ -7,10 +7,11 @@ import numpy as np
 import torch
 from PIL import Image
 from torchvision.ops import box_convert
-from transformers import AutoConfig, AutoImageProcessor, AutoModelForObjectDetection, pipeline
+from transformers import AutoImageProcessor, AutoModelForObjectDetection, pipeline
 from transformers.models.auto.modeling_auto import MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING_NAMES
 
 from rea.language.colour import Pixels
+from rea_worker.models.configuration import read_configuration
 from rea_worker.models.device import Device
 from rea_worker.models.folding import fold_batch_norms
 from rea_worker.models.interfaces import Detections, Detector
@@ -20,18 +21,18 @@ _SMALLEST_SIDE, _MOST_ZOOM = 448, 2
 
 
 def load_detector(folder: Path, device: Device) -> Detector:
-    is_zero_shot = (
-        AutoConfig.from_pretrained(folder).model_type in MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING_NAMES
-    )
+    is_zero_shot = read_configuration(folder).model_type in MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING_NAMES
     return ZeroShotDetector(folder, device) if is_zero_shot else FixedDetector(folder, device)
 
 
 class FixedDetector:
     def __init__(self, folder: Path, device: Device) -> None:
         self._device = device
-        self._processor = AutoImageProcessor.from_pretrained(folder)
+        self._processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
         self._takes_any_size = bool(self._processor.size.get("shortest_edge"))
-        model = AutoModelForObjectDetection.from_pretrained(folder, use_safetensors=True).eval()
+        model = AutoModelForObjectDetection.from_pretrained(
+            folder, config=read_configuration(folder), use_safetensors=True
+        ).eval()
         fold_batch_norms(model)
         if head := getattr(model, "bbox_predictor", None):
             # In bfloat16 a centre moves in steps of 2 px or more, which is much of a pedestrian.
@@ -63,7 +64,12 @@ class ZeroShotDetector:
     labels = None
 
     def __init__(self, folder: Path, device: Device) -> None:
-        self._pipeline = pipeline("zero-shot-object-detection", str(folder), device=device.place)
+        self._pipeline = pipeline(
+            "zero-shot-object-detection",
+            str(folder),
+            device=device.place,
+            model_kwargs={"use_safetensors": True},
+        )
 
     def detect(self, pixels: Pixels, labels: Sequence[str]) -> Detections:
         prompts = [f"{label}." for label in labels]  # Grounding DINO needs the full stop.

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from pickle import UnpicklingError
 
 from rea.config import Settings
-from rea.errors import Unavailable
 from rea_worker.models.interfaces import Detector, Matcher, Namer, Segmenter
 
 # Importing torch takes seconds and hundreds of megabytes, so only a process that needs a model does it.
 lazy from rea_worker.models.backbone import SHORT, Backbone, BackboneMatcher
 lazy from rea_worker.models.detector import load_detector
 lazy from rea_worker.models.device import Device, best_device
-lazy from rea_worker.models.hub import fetch, quieten_transformers
+lazy from rea_worker.models.hub import Pretrained
 lazy from rea_worker.models.sam.predictor import Sam
 lazy from rea_worker.models.siglip import Siglip
 
@@ -28,11 +26,11 @@ class StockModels:
 
     @cached_property
     def detector(self) -> Detector:
-        return self._load(load_detector, self.names[0], "REA_DETECTOR")
+        return self._load(load_detector, self.names[0], "detector")
 
     @cached_property
     def sam(self) -> Sam:
-        return self._load(Sam.load, self.names[1], "REA_SEGMENTER")
+        return self._load(Sam.load, self.names[1], "segmenter")
 
     @property
     def segmenter(self) -> Segmenter:
@@ -44,20 +42,13 @@ class StockModels:
 
     def new_backbone(self, blocks: Sequence[int] | None = None) -> Backbone:
         return self._load(
-            lambda folder, _: Backbone.load(folder, blocks or SHORT), self._backbone, "REA_BACKBONE"
+            lambda folder, _: Backbone.load(folder, blocks or SHORT), self._backbone, "backbone"
         )
 
     @cached_property
     def namer(self) -> Namer:
-        return self._load(Siglip, self.names[2], "REA_NAMER")
+        return self._load(Siglip, self.names[2], "namer")
 
-    def _load[Model](self, load: Callable[[Path, Device], Model], name: str, variable: str) -> Model:
-        folder = fetch(name, variable=variable, tell=self.tell)
-        self.tell(f"Loading {name}")
-        quieten_transformers()
-        try:
+    def _load[Model](self, load: Callable[[Path, Device], Model], name: str, setting: str) -> Model:
+        with Pretrained(name, setting).loading(self.tell) as folder:
             return load(folder, best_device())
-        except (OSError, ValueError, RuntimeError, UnpicklingError) as error:
-            raise Unavailable(
-                f"The model in {folder}, which {variable} names, does not load: {error}"
-            ) from error

@@ -1,6 +1,7 @@
 """A trained SCS, as it is stored. The small preset carries its own detector."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -13,13 +14,13 @@ lazy from transformers import AutoModel, DetrModel
 from rea_worker.models import weights
 from rea_worker.models.generator.weights import Generator
 from rea_worker.models.generator.weights import Recipe as GeneratorRecipe
-from rea_worker.models.hub import quieten_transformers
 from rea_worker.models.scs.design import Design
 from rea_worker.models.scs.network import MOST_WORDS, Network, Questions
 from rea_worker.models.scs.small import SmallNetwork
+lazy from rea_worker.models.configuration import read_configuration
 lazy from rea_worker.models.scs.full import FullNetwork
 
-type Fetch = Callable[[str], Path]  # From a pretrained model's name to its folder.
+type Fetch = Callable[[str], AbstractContextManager[Path]]  # From a pretrained model's name to its folder.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,19 +43,21 @@ class Scs:
 
     @classmethod
     def new(cls, recipe: Recipe, detector: Generator | None, fetch: Fetch) -> Self:
-        folder = fetch(recipe.text_encoder)
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        with fetch(recipe.text_encoder) as folder:
+            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            if detector is None:
+                encoder = AutoModel.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
+            else:
+                vectors = _word_vectors(folder)
         tokenizer.enable_truncation(MOST_WORDS)
         tokenizer.enable_padding()
         if detector is None:
-            quieten_transformers()
-            detr = DetrModel.from_pretrained(fetch(recipe.image_encoder))
-            return cls(
-                recipe, FullNetwork(recipe.design, detr, AutoModel.from_pretrained(folder)), tokenizer, None
-            )
-        with safe_open(folder / "model.safetensors", "pt") as file:
-            vectors = file.get_tensor(next(key for key in file.keys() if "word_embeddings" in key))  # noqa: SIM118
-        network = SmallNetwork(recipe.design, vectors.float(), categories=len(detector.recipe.category_ids))
+            with fetch(recipe.image_encoder) as folder:
+                detr = DetrModel.from_pretrained(
+                    folder, config=read_configuration(folder), use_safetensors=True
+                )
+            return cls(recipe, FullNetwork(recipe.design, detr, encoder), tokenizer, None)
+        network = SmallNetwork(recipe.design, vectors, categories=len(detector.recipe.category_ids))
         return cls(recipe, network, tokenizer, detector)
 
     @classmethod
@@ -75,3 +78,12 @@ class Scs:
         encoded = self.tokenizer.encode_batch(texts)
         columns = images, [one.ids for one in encoded], [[*map(bool, one.attention_mask)] for one in encoded]
         return Questions(*(torch.tensor(column, device=device) for column in columns))
+
+
+def _word_vectors(folder: Path) -> torch.Tensor:
+    with safe_open(folder / "model.safetensors", "pt") as file:
+        for key in file.keys():  # noqa: SIM118
+            if "word_embeddings" in key:
+                vectors: torch.Tensor = file.get_tensor(key)
+                return vectors.float()
+    raise ValueError("It holds no word embeddings, as a BERT-like model does.")
