@@ -3,6 +3,7 @@
 GB = 10**9
 
 IMAGE_PIXELS = 10**9
+WHOLE_IMAGE_PIXELS = 250 * 10**6  # Of a file that cannot be decoded in strips.
 IMAGE_SIDE = 500_000
 IMAGE_BYTES = 4 * GB
 VIDEO_BYTES = 100 * GB

@@ -1,4 +1,5 @@
 import io
+import json
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
@@ -20,8 +21,10 @@ from rea.training.files import RoundFiles
 from rea.training.tables import Round
 from rea.training.variant import Variant
 from rea.versions import purge
+from tests.api.test_images import video
 from tests.support import scenes
 from tests.support.referee import Referee, box, change, new
+from tests.system.test_commands import rea  # noqa: F401
 
 only_sqlite = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 
@@ -143,3 +146,25 @@ def test_a_damaged_backup_restores_nothing(archive, tmp_path):
             with other.db.read() as session:
                 assert not has_data(session)
             assert everything(other)[1] == {}
+
+
+def test_the_commands_carry_a_video_s_frames_to_a_new_installation(rea, monkeypatch, tmp_path):  # noqa: F811
+    clip, backup = video(tmp_path / "clip.mp4", "mp4"), tmp_path / "backup.zip"
+
+    def exported():
+        rea(
+            "export", "Flights", "--format", "coco", "--include-proposed", "--out", out := tmp_path / "a.json"
+        )
+        return json.loads(out.read_text())["images"]
+
+    assert "Added 5 images" in rea("import", "Flights", clip, "--every", 1).stdout
+    assert "Already here: 5 images" in rea("import", "Flights", clip, "--every", 1).stdout
+    frames = exported()
+    assert [frame["file_name"] for frame in frames] == [f"clip.mp4/clip-{n:06}.jpg" for n in range(0, 50, 10)]
+    rea("backup", backup)
+    assert "already has" in rea("restore", backup, status=1).stderr
+
+    monkeypatch.setenv("REA_DATA_DIR", str(tmp_path / "new"))
+    assert "not a backup" in rea("restore", clip, status=1).stderr
+    assert rea("restore", backup).stdout.startswith("Restored 1 project, 5 images")
+    assert exported() == frames

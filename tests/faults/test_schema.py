@@ -4,6 +4,7 @@ import json
 import os
 import time
 from contextlib import suppress
+from itertools import count
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -23,7 +24,7 @@ from rea.training.tables import Round
 from rea.training.variant import ModelKind, Variant
 from tests.support import scenes
 from tests.support.endpoint import StandInEndpoint
-from tests.support.referee import Referee, change
+from tests.support.referee import Referee, box, change
 
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", 3))  # For each route, of good input and of bad.
 STACKS = ["postgres", *["sqlite"] * ("SCHEMA_EXAMPLES" in os.environ)]  # PostgreSQL refuses more.
@@ -108,7 +109,7 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
     monkeypatch.setattr(sample, "create", lambda *_: ids["project_id"])  # Drawing it takes seconds.
     worker_meanwhile = SimpleNamespace(sleep=lambda _: work(*OFFLINE), monotonic=time.monotonic)
     monkeypatch.setattr(assist, "time", worker_meanwhile)
-    faults, reached = {}, set()
+    faults, reached, names = {}, set(), count()
 
     def call(case):
         case.body = replaced(case.body, {"base_url": endpoint.url})  # No call goes to a made-up address.
@@ -134,8 +135,11 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
             path = {p.name: ids[p.name] for p in operation.path_parameters if p.name in ids}
             for mode in GenerationMode:
                 for number, case in enumerate(cases(operation, mode, path_parameters=path)):
-                    if number % 3 < 2:
-                        case.query, case.body = replaced(case.query, ids), replaced(case.body, ids)
+                    if number % 4 < 3:
+                        real = ids | (
+                            {"name": f"Name {next(names)}", "box": box(120, 380)} if number % 2 else {}
+                        )
+                        case.query, case.body = replaced(case.query, real), replaced(case.body, real)
                     call(case)
             work(*OFFLINE)
 

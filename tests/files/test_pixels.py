@@ -6,7 +6,8 @@ import pyvips
 import rasterio
 from PIL import Image, ImageDraw, ImageOps
 
-from rea.errors import Invalid
+from rea import limits
+from rea.errors import Invalid, TooLarge
 from rea.geometry.box import Box
 from rea.images import intake, outgoing, pixels, strips, tiles
 from rea.images.camera import Camera, read_camera
@@ -217,3 +218,14 @@ def test_broken_or_empty_tags_are_unknown():
         == Camera()
     )
     assert read_camera(b"", b"<unclosed") == Camera()
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_a_large_file_that_can_only_be_decoded_whole_is_refused(monkeypatch, storage, tmp_path, suffix):
+    monkeypatch.setattr(limits, "WHOLE_IMAGE_PIXELS", 100_000)
+    strips.picture_of(NOISE).write_to_file(path := tmp_path / f"a{suffix}", interlace=True)
+    with pytest.raises(TooLarge, match="progressive"):
+        intake.store(storage, path)
+
+    strips.picture_of(NOISE).write_to_file(path)
+    assert intake.store(storage, path).width == 400

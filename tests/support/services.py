@@ -6,7 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -50,49 +50,42 @@ def running(command, **options):
             process.terminate()
 
 
-@contextmanager
-def postgres(port, password):
-    """A server whose user and first database are both called `rea`."""
+def new_postgres(folder, port, password):
+    """Makes a cluster in the folder, with the user `rea`. Gives the command that serves it, and its options."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     initdb, server = program("initdb", *debian), program("postgres", *debian)
     user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
+    Path(folder, "password").write_text(password)
+    if user:
+        shutil.chown(folder, user)
+    options = {"user": user, "cwd": folder}
+    setup = "data -U rea -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync"
+    subprocess.run([initdb, *setup.split()], check=True, stdout=subprocess.DEVNULL, **options)
+    return [server, "-D", "data", "-p", str(port), "-k", "", "-h", "127.0.0.1", "-c", "fsync=off"], options
+
+
+@contextmanager
+def postgres(port, password):
+    """A server whose user and first database are both called `rea`."""
+    url = f"postgresql://rea:{password}@127.0.0.1:{port}"
+
+    def is_ready():
+        with suppress(psycopg.OperationalError), psycopg.connect(f"{url}/postgres", autocommit=True) as admin:
+            return admin.execute("CREATE DATABASE rea")
+
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "password").write_text(password)
-        if user:
-            shutil.chown(folder, user)
-        options = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
-        setup = [
-            "-U",
-            "rea",
-            "-A",
-            "scram-sha-256",
-            "--pwfile",
-            "password",
-            "-E",
-            "UTF8",
-            "--no-locale",
-            "--no-sync",
-        ]
-        subprocess.run([initdb, "data", *setup], check=True, **options)
-        command = [server, "-D", "data", "-p", str(port), "-k", "", "-h", "127.0.0.1", "-c", "fsync=off"]
-        url = f"postgresql://rea:{password}@127.0.0.1:{port}"
-
-        def is_ready():
-            try:
-                with psycopg.connect(f"{url}/postgres", autocommit=True) as connection:
-                    return connection.execute("CREATE DATABASE rea")
-            except psycopg.OperationalError:
-                return False
-
+        command, options = new_postgres(folder, port, password)
         with running(command, stderr=subprocess.DEVNULL, **options):
             wait_for(is_ready)
             yield url
 
 
+def redis_command(port, *configuration):
+    return [program("redis-server"), *configuration, "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
+
+
 @contextmanager
 def redis(port, *configuration):
-    with running(
-        [program("redis-server"), *configuration, "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
-    ):
+    with running(redis_command(port, *configuration)):
         wait_for(lambda: is_listening(port))
         yield f"redis://127.0.0.1:{port}"

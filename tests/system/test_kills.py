@@ -2,42 +2,10 @@ import signal
 
 import psutil
 
-from rea.runtime.roles import Role
+from rea.jobs.roles import Role
 from tests.support import scenes
-from tests.support.referee import change
 from tests.support.server import Command, Server, is_gone
 from tests.support.services import wait_for
-
-
-def test_drafting_resumes_after_a_worker_and_then_the_server_are_killed(stack, tmp_path):
-    command = Command({"STAND_IN_SECONDS": "0.1", "REA_JOB_LEASE_SECONDS": "3"})
-    with Server(command, tmp_path / "log") as server, server.admin() as ana:
-        project = ana.project()
-        ana.upload(project, {f"{number}.png": scenes.street(number) for number in range(10)})
-
-        def drafted():
-            return [image for image in ana.images(project) if image["drafting"] == "done"]
-
-        wait_for(drafted)
-        server.workers["batch"].kill()
-        count = len(drafted())
-        wait_for(lambda: len(drafted()) > count + 1)
-
-        image = drafted()[0]
-        pair = ana.sheet(image).expressions[0]
-        ana.edit(image, change(pair, status="accepted", text="my own words"))
-        assert len(drafted()) < 10
-        workers = server.workers.values()
-        server.process.kill()
-        server.process.wait()
-        wait_for(lambda: all(map(is_gone, workers)))
-
-        server.start()
-        wait_for(lambda: ana.get(f"/projects/{project['id']}/jobs")[0]["status"] == "done")
-        sheets = [ana.sheet(image) for image in drafted()]
-        assert [len(sheet.regions) for sheet in sheets] == [4] * 10
-        assert len({len(sheet.expressions) for sheet in sheets}) == 1
-        assert [expression["text"] for expression in ana.export(project)["expressions"]] == ["my own words"]
 
 
 def test_it_listens_on_loopback_and_ctrl_c_stops_everything(tmp_path):

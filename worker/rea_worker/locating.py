@@ -79,7 +79,7 @@ def ground_waiting(storage: Storage, shelf: Shelf, run: Run) -> Outcome:
         except Crashing as error:
             with piece.changing() as sheet:
                 problems.append(f"{sheet.image.name}: {error}")
-                _pass_over(sheet, row.id if row else None)
+                grounding.pass_over(sheet, row.id if row else None)
         if time.monotonic() > deadline:
             break
     return Outcome(problems=problems, finished=not image_ids)
@@ -108,14 +108,6 @@ def ground(task: Task, storage: Storage, shelf: Shelf, row: Round | None, image_
     with piece.changing() as sheet:
         grounding.judge(sheet, row.id, answers)
         grounding.place(sheet, row.id, row.name, answers)
-
-
-def _pass_over(sheet: Sheet, round_id: int | None) -> None:
-    """This SCS has no opinion of the image, which then waits for it no longer."""
-    for expression in grounding.unjudged(sheet, round_id):
-        expression.agreement, expression.agreement_round_id = None, round_id
-    for sentence in grounding.unplaced(sheet.session, sheet.image.id, round_id) if round_id else ():
-        sentence.tried_round_id = round_id
 
 
 def _suggest(

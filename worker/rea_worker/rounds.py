@@ -124,7 +124,14 @@ class _Steps:
 
     @cached_property
     def _snapshot(self) -> Snapshot:
-        return self._looked_at(take_snapshot(self.task, self.installation.storage, self.row))
+        """Without the images that keep killing the worker."""
+        storage = self.installation.storage
+        whole = take_snapshot(self.task, storage, self.row)
+        train, val = (
+            [example for example in side if not storage.crashes.is_refused(example.sha256)]
+            for side in (whole.train, whole.val)
+        )
+        return self._looked_at(replace(whole, train=train or whole.train, val=val or whole.val))
 
     @property
     def _may_turn(self) -> bool:

@@ -117,6 +117,14 @@ def place(sheet: Sheet, round_id: int, made_by: str, answers: Answers) -> None:
             )
 
 
+def pass_over(sheet: Sheet, round_id: int | None) -> None:
+    """This SCS has no opinion of the image, which then waits for it no longer."""
+    for expression in unjudged(sheet, round_id):
+        expression.agreement, expression.agreement_round_id = None, round_id
+    for sentence in unplaced(sheet.session, sheet.image.id, round_id) if round_id else ():
+        sentence.tried_round_id = round_id
+
+
 def _propose(sheet: Sheet, text: str, suggestions: Sequence[Suggestion], made_by: str) -> bool:
     if any(fold(other.text) == fold(text) for other in sheet.expressions.values()):
         return True

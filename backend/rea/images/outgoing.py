@@ -36,6 +36,7 @@ _JPEG_END, _JPEG_NOTES = 0xD9, frozenset({*range(0xE0, 0xF0), 0xFE})
 _PNG_END, _PNG_KEPT = b"IEND", frozenset({b"IHDR", b"IDAT", b"IEND", b"gAMA", b"sRGB", b"pHYs"})
 
 
+@minding_the_disk()
 def write(
     storage: Storage,
     sha256: str,
@@ -46,18 +47,6 @@ def write(
     georeference: Georeference | None = None,
 ) -> None:
     """Encoded as the target's suffix says. Only a TIFF keeps a `georeference`, which is the whole image's."""
-    with storage.crashes.watching(sha256, target.name), minding_the_disk():
-        _write(storage, sha256, target, redactions, window, georeference)
-
-
-def _write(
-    storage: Storage,
-    sha256: str,
-    target: Path,
-    redactions: Sequence[Box],
-    window: Window | None,
-    georeference: Georeference | None,
-) -> None:
     original = storage.original(sha256)
     header, kind = pixels.inspect(original), _KINDS.get(target.suffix.lower(), Kind.PNG)
     whole = 0, 0, header.width, header.height

@@ -99,6 +99,15 @@ def _photo_header(path: Path) -> Header:
     def field[Value](name: str, default: Value) -> Value:
         return picture.get(name) if picture.get_typeof(name) else default
 
+    # libjpeg holds all of a progressive file, at up to 6 bytes a pixel, and libpng an interlaced one.
+    if (
+        field("interlaced", 0)
+        and limits.WHOLE_IMAGE_PIXELS < picture.width * picture.height <= limits.IMAGE_PIXELS
+    ):
+        raise TooLarge(
+            f"It is a progressive JPEG or an interlaced PNG, for which the limit is "
+            f"{limits.WHOLE_IMAGE_PIXELS // 10**6} megapixels. Save it without that option, or as a TIFF."
+        )
     return Header(
         Kind[picture.get("vips-loader").partition("load")[0].upper()],
         picture.width,

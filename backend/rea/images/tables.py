@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 from enum import StrEnum, auto
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -14,7 +15,10 @@ from rea.terms import Split
 
 PURGED = datetime(1970, 1, 1, tzinfo=UTC)  # As a time of deletion, it says that an owner wants it gone now.
 
-_IS_DELETED = text("deleted_at IS NOT NULL")
+
+def _only(condition: str) -> dict[str, Any]:
+    """Makes an index partial."""
+    return dict.fromkeys(["sqlite_where", "postgresql_where"], text(condition))
 
 
 class Flight(Base):
@@ -67,13 +71,15 @@ class Image(Base):
         UniqueConstraint("project_id", "export_key"),
         Index(None, "project_id", "id"),
         Index(None, "sha256"),
-        Index(None, "deleted_at", sqlite_where=_IS_DELETED, postgresql_where=_IS_DELETED),
+        Index(None, "deleted_at", **_only("deleted_at IS NOT NULL")),
         Index(None, "flight_id", "duplicate_of", "id"),
         Index(None, "project_id", "drafting", "id"),
         Index(None, "project_id", "enriching", "id"),
-        Index(None, "project_id", "rank"),
-        Index(None, "project_id", "most_confident"),
-        Index(None, "project_id", "least_confident"),
+        Index(None, "project_id", "rank", **_only("rank >= 0")),
+        Index(None, "project_id", "most_confident", **_only("open_pairs > 0")),
+        Index(None, "project_id", "least_confident", **_only("open_pairs > 0")),
+        Index("ix_images_open", "project_id", "id", **_only("open_pairs > 0")),
+        Index(None, "duplicate_of", **_only("duplicate_of IS NOT NULL")),
         FRESH_IDS,
     )
 
@@ -96,7 +102,7 @@ class Image(Base):
     is_frozen: Mapped[bool] = mapped_column(default=False)  # A manifest names it, so the trash keeps it.
     fingerprint: Mapped[str | None]
     # An earlier image that shows nearly the same, so that this one can be skipped.
-    duplicate_of: Mapped[int | None] = mapped_column(index=True)
+    duplicate_of: Mapped[int | None]
 
     # What a person or an import has said.
     complete_category_ids: Mapped[list[int]] = mapped_column(Json(list[int]), default=list)

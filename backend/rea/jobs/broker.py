@@ -2,7 +2,9 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -14,11 +16,11 @@ lazy from kombu import Connection
 
 from rea.errors import Unavailable
 from rea.jobs.service import enqueued
-from rea.jobs.tables import Queue
+from rea.jobs.tables import JobKind, Queue
 
 log = logging.getLogger(__name__)
 
-_PATIENCE = 2  # Seconds. The sender of a job waits for the broker, and may be a referee.
+_PATIENCE = 2  # Seconds. A health check waits this long.
 
 
 def celery_app(url: str, *, patient: bool = False) -> Celery:
@@ -50,6 +52,9 @@ class Broker:
         self._url = url
         self._is_file = url.startswith("sqlite")
         self._lock = threading.Lock()
+        self._unsent = deque[tuple[JobKind, int]]()
+        self._sender = ThreadPoolExecutor(1)
+        self._line: Connection | None = None  # The sender's, kept until it fails.
 
     def connect(self) -> None:
         """Call before starting workers, which would race to create a new broker file."""
@@ -57,19 +62,14 @@ class Broker:
             _ = self._app
 
     def publish_enqueued(self, session: Session) -> None:
-        """Never raises: the transaction has committed, and its caller must hear so."""
-        if not (jobs := enqueued(session)):
-            return
-        try:
-            with self._connection() as connection:
-                for kind, job_id in jobs:
-                    self._app.send_task(kind.value, [job_id], queue=kind.queue.value, connection=connection)
-        except Unavailable as error:
-            log.warning("%s Its jobs will be sent again.", error)
+        """In the background, so that no one waits for the broker or hears of its failure after a commit."""
+        if jobs := enqueued(session):
+            self._unsent.extend(jobs)
+            self._sender.submit(self._send)
 
     def ping(self) -> None:
         """Raises `Unavailable` unless the broker answers."""
-        with self._connection() as connection:
+        with _explaining(), self._open() as connection:
             self._app.amqp.queues[Queue.INTERACTIVE.value].bind(connection).queue_declare()
 
     def purge_delivered(self) -> None:
@@ -78,17 +78,31 @@ class Broker:
             self._execute("DELETE FROM kombu_message WHERE NOT visible")
 
     def close(self) -> None:
+        self._sender.shutdown()
+        self._hang_up()
         if "_app" in vars(self):
             self._app.close()
 
-    @contextmanager
-    def _connection(self) -> Generator[Connection]:
+    def _send(self) -> None:
         try:
-            self.connect()
-            with self._app.connection_for_write() as connection:
-                yield connection.ensure_connection(max_retries=0)
-        except Exception as error:  # kombu wraps only some of each transport's errors.
-            raise Unavailable(f"The broker did not answer: {str(error).partition('\n')[0]}") from error
+            with _explaining():
+                while self._unsent:
+                    kind, job_id = self._unsent.popleft()
+                    self._line = self._line or self._open()
+                    self._app.send_task(kind.value, [job_id], queue=kind.queue.value, connection=self._line)
+        except Unavailable as error:
+            log.warning("Waiting jobs will be sent again. %s", error)
+            self._unsent.clear()
+            self._hang_up()
+
+    def _open(self) -> Connection:
+        self.connect()
+        return self._app.connection_for_write().ensure_connection(max_retries=0)
+
+    def _hang_up(self) -> None:
+        line, self._line = self._line, None
+        if line:
+            line.release()
 
     @cached_property
     def _app(self) -> Celery:
@@ -103,3 +117,11 @@ class Broker:
     def _execute(self, statement: str) -> None:
         with create_engine(self._url, poolclass=NullPool, connect_args={"timeout": 30}).begin() as connection:
             connection.exec_driver_sql(statement)
+
+
+@contextmanager
+def _explaining() -> Generator[None]:
+    try:
+        yield
+    except Exception as error:  # kombu wraps only some of each transport's errors.
+        raise Unavailable(f"The broker did not answer: {str(error).partition('\n')[0]}") from error

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, or_, select
+from sqlalchemy import ColumnElement, bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from rea.db.columns import now
@@ -18,6 +18,7 @@ MOST_CRASHES = 10  # More than an image may cause, since a job goes on without t
 _MOST_PROBLEMS = 1000
 _LATER = timedelta(seconds=10)
 _STOPPED = "Stopped by a user."
+_ACTIVE = select(Job).where(Job.active_key == bindparam("key"))  # Built once: every verdict asks.
 _ENDED = (JobStatus.DONE, JobStatus.FAILED, JobStatus.CANCELLED)
 
 
@@ -50,7 +51,7 @@ def enqueue(
 
 def find_active(session: Session, kind: JobKind, project_id: int) -> Job | None:
     """Of a kind that takes no arguments."""
-    return session.scalar(select(Job).where(Job.active_key == _key(kind, project_id, {})))
+    return session.scalar(_ACTIVE, {"key": _key(kind, project_id, {})})
 
 
 def enqueued(session: Session) -> list[tuple[JobKind, int]]:

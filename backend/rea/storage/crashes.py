@@ -43,7 +43,7 @@ class Crashes:
         if len(earlier) >= MOST_CRASHES:
             raise Crashing(subject)
         mark = self.folder / f"{digest(work)}-{uuid4().hex}-{_process(getpid())}"
-        self.folder.mkdir(exist_ok=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
         with _one_suspect if earlier else nullcontext(), mark.open("x") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             try:
