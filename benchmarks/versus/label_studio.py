@@ -72,7 +72,13 @@ class LabelStudio:
         ):
             try:
                 owner.wait_for(server, "/projects")
-                adding = [f"{environment}/bin/python", str(manage), "shell", "-c", _ADD_USERS.format(keys=keys[1:])]
+                adding = [
+                    f"{environment}/bin/python",
+                    str(manage),
+                    "shell",
+                    "-c",
+                    _ADD_USERS.format(keys=keys[1:]),
+                ]
                 subprocess.run(adding, env=variables, stdout=log, check=True)
                 project = owner("POST", "/projects", {"title": "Benchmark", "label_config": _INTERFACE})
                 yield cls([server.pid], others, project["id"])

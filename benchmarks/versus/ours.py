@@ -158,7 +158,9 @@ class Ours:
         shared = {"project_id": self.project, "flight_id": flight.id, "width": WIDTH, "height": HEIGHT}
         drafted = {"proposed_with": DRAWN, "drafting": Drafting.DONE, "enriching": Drafting.DONE}
         rows = [
-            shared | drafted | {"name": s.name, "export_key": s.name, "sha256": sha256(s.name.encode()).hexdigest()}
+            shared
+            | drafted
+            | {"name": s.name, "export_key": s.name, "sha256": sha256(s.name.encode()).hexdigest()}
             for s in scenes
         ]
         keys = session.scalars(insert(Image).returning(Image.id, sort_by_parameter_order=True), rows).all()

@@ -416,11 +416,24 @@ def upgrade() -> None:
             sqlite_where=sa.text("deleted_at IS NOT NULL"),
             postgresql_where=sa.text("deleted_at IS NOT NULL"),
         )
-        batch_op.create_index(batch_op.f("ix_images_duplicate_of"), ["duplicate_of"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_images_duplicate_of"),
+            ["duplicate_of"],
+            unique=False,
+            sqlite_where=sa.text("duplicate_of IS NOT NULL"),
+            postgresql_where=sa.text("duplicate_of IS NOT NULL"),
+        )
         batch_op.create_index(
             batch_op.f("ix_images_flight_id_duplicate_of_id"),
             ["flight_id", "duplicate_of", "id"],
             unique=False,
+        )
+        batch_op.create_index(
+            "ix_images_open",
+            ["project_id", "id"],
+            unique=False,
+            sqlite_where=sa.text("open_pairs > 0"),
+            postgresql_where=sa.text("open_pairs > 0"),
         )
         batch_op.create_index(
             batch_op.f("ix_images_project_id_drafting_id"), ["project_id", "drafting", "id"], unique=False
@@ -433,11 +446,23 @@ def upgrade() -> None:
             batch_op.f("ix_images_project_id_least_confident"),
             ["project_id", "least_confident"],
             unique=False,
+            sqlite_where=sa.text("open_pairs > 0"),
+            postgresql_where=sa.text("open_pairs > 0"),
         )
         batch_op.create_index(
-            batch_op.f("ix_images_project_id_most_confident"), ["project_id", "most_confident"], unique=False
+            batch_op.f("ix_images_project_id_most_confident"),
+            ["project_id", "most_confident"],
+            unique=False,
+            sqlite_where=sa.text("open_pairs > 0"),
+            postgresql_where=sa.text("open_pairs > 0"),
         )
-        batch_op.create_index(batch_op.f("ix_images_project_id_rank"), ["project_id", "rank"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_images_project_id_rank"),
+            ["project_id", "rank"],
+            unique=False,
+            sqlite_where=sa.text("rank >= 0"),
+            postgresql_where=sa.text("rank >= 0"),
+        )
         batch_op.create_index(batch_op.f("ix_images_sha256"), ["sha256"], unique=False)
 
     op.create_table(

@@ -37,7 +37,6 @@ class Stubborn(httpx2.Client):
                     assert reply.status_code < 500, f"{arguments}: {reply.text}"
                     return reply
                 self.setbacks["503"] += 1
-            time.sleep(0.25)
             return None
 
         return wait_for(attempt, PATIENCE)
@@ -57,7 +56,7 @@ class Editor:
         self.rows, self.acknowledged = {}, defaultdict(list)  # By image.
 
     def step(self):
-        time.sleep(self.random.uniform(0, 0.6))
+        time.sleep(self.random.uniform(0, 1.5))
         if not (images := self.user.images(self.project, limit=500)[-6:]):
             return
         image = self.random.choice(images)
@@ -125,7 +124,7 @@ class Owner:
             assert len(pictures) == len(labels["images"]) == len(self.imported)
             decode(export.read(pictures[-1]))
         self.exports += 1
-        wait_for(lambda: time.sleep(0.5) or self.drafted > len(self.imported) - 4, PATIENCE)
+        wait_for(lambda: self.drafted > len(self.imported) - 4, PATIENCE)
 
     @property
     def drafted(self):
@@ -140,7 +139,6 @@ class Owner:
 
     def _finish(self, job):
         def ended():
-            time.sleep(0.3)
             return (now := self.user.get(f"/jobs/{job['id']}"))["ended_at"] and now
 
         job = wait_for(ended, PATIENCE)

@@ -16,13 +16,13 @@ from rea.jobs import service as jobs
 from rea.jobs.tables import JobKind
 from rea.projects import service as projects
 from rea_worker.tasks import work_by_kind
-from tests.api.test_backup import only_sqlite
+from tests.conftest import one_stack
 from tests.support import scenes
 
 needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="Missing: /dev/full.")
 
 
-@only_sqlite
+@one_stack
 @needs_full_device
 def test_an_import_waits_out_a_full_disk(installation, monkeypatch, ana, project, models, work):
     job = ana.upload(project, {"a.png": scenes.street()})

@@ -40,7 +40,7 @@ class Shift:
         self._listen()
 
     def wait_for(self, condition):
-        wait_for(lambda: self._listen() or condition() or time.sleep(0.3), PATIENCE)
+        wait_for(lambda: self._listen() or condition(), PATIENCE)
 
     def _work(self, person):
         while not self._over.is_set():
@@ -99,11 +99,17 @@ def test_nothing_is_lost_doubled_stuck_or_half_written(kind, tmp_path):
                         shift.wait_for(lambda name=name: stack.kill(name))
                     suffered[name] += 1
                 recover()
-                print(time.strftime("%X"), suffered.total(), "faults; exports, drafts and edits:", progress())
+                print(
+                    time.strftime("%X"),
+                    suffered.total(),
+                    "faults; exports, drafts and edits:",
+                    progress(),
+                    flush=True,
+                )
 
         installation = opened.enter_context(Installation.open(stack.settings))
         unfinished = JobStatus.QUEUED, JobStatus.RUNNING, JobStatus.PAUSED
-        wait_for(lambda: not jobs_that_are(installation, *unfinished) or time.sleep(0.5), PATIENCE)
+        wait_for(lambda: not jobs_that_are(installation, *unfinished), PATIENCE)
         assert jobs_that_are(installation, JobStatus.FAILED) == []
         for person in (owner, *editors):
             person.check()

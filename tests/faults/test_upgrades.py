@@ -16,8 +16,8 @@ from rea.db import migrate
 from rea.db.columns import Base
 from rea.errors import Conflict, Unavailable
 from rea.installation import Installation
-from tests.api.test_backup import everything, only_sqlite
-from tests.conftest import create_database
+from tests.api.test_backup import everything
+from tests.conftest import create_database, one_stack
 from tests.support.referee import change
 
 # On SQLite it rebuilds the table that most others refer to.
@@ -118,7 +118,7 @@ def test_an_upgrade_that_fails_changes_nothing(installation, before, later_relea
         assert compare_metadata(MigrationContext.configure(connection, opts=by_hand), Base.metadata) == []
 
 
-@only_sqlite
+@one_stack
 def test_there_is_no_upgrade_without_a_backup(installation, later_release):
     installation.storage.backups.write_text("A file stands where the folder should be.")
     with later_release(), pytest.raises(Unavailable, match="not upgraded"), reopened(installation):

@@ -29,10 +29,10 @@ def free_port():
 
 def wait_for(condition, seconds=150):
     """The condition's first true value."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        assert (waited := time.monotonic() - started) < seconds, "waited in vain"
+        time.sleep(min(1, 0.02 + waited / 10))
     return value
 
 

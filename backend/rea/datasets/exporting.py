@@ -148,6 +148,11 @@ def _add_picture(
             outgoing.write_original(storage, image.sha256, file, redactions=image.redactions)
         else:
             outgoing.write(
-                storage, image.sha256, file, redactions=image.redactions, window=image.window, georeference=place
+                storage,
+                image.sha256,
+                file,
+                redactions=image.redactions,
+                window=image.window,
+                georeference=place,
             )
     put(name, file)

@@ -119,7 +119,10 @@ class _Gatherer:
         uses = Counter(stems.values())
         wanted = (key for key in stems if only is None or key in only)
         for batch in batched(wanted, _AT_ONCE, strict=False):
-            regions, expressions = self._rows(Region, _REGION, batch), self._rows(Expression, _EXPRESSION, batch)
+            regions, expressions = (
+                self._rows(Region, _REGION, batch),
+                self._rows(Expression, _EXPRESSION, batch),
+            )
             query = select(*_IMAGE).join(Image.flight).where(among(Image.id, batch)).order_by(Image.id)
             for key, image in zip(batch, self.session.connection().execute(query).all(), strict=True):
                 record = self._record(image, regions[key], expressions[key])
@@ -169,7 +172,9 @@ class _Gatherer:
                 if span is None and targets:
                     span = find_target(text, self.nouns[record.regions[targets[0]].category])
                 bounds = _read_window(window).bounds if window else None
-                record.expressions.append(ExpressionRecord(text, targets, status, span, _AUTHORSHIPS[by], bounds))
+                record.expressions.append(
+                    ExpressionRecord(text, targets, status, span, _AUTHORSHIPS[by], bounds)
+                )
         return record
 
 

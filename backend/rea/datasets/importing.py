@@ -13,8 +13,6 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
-from rea.db.wholesale import analyse
-from rea.images.tables import Image
 from rea.datasets import labels, plan, starters
 from rea.datasets.ahead import ahead
 from rea.datasets.label_file import LabelFile
@@ -22,6 +20,7 @@ from rea.datasets.labels import Arrival
 from rea.datasets.plan import Labels, Options, Plan, problem_with
 from rea.datasets.surroundings import Known
 from rea.db.database import require
+from rea.db.wholesale import analyse
 from rea.drafts import service as drafts
 from rea.errors import ReaError, TooLarge, Unavailable
 from rea.formats.collector import Page
@@ -30,6 +29,7 @@ from rea.formats.source import SourceFile, reason_of
 from rea.grounding import service as grounding
 from rea.images import intake
 from rea.images import service as images
+from rea.images.tables import Image
 from rea.jobs.runner import Task
 from rea.projects import service as projects
 from rea.projects.schemas import AERIAL_CATEGORIES, CategoryUpdate

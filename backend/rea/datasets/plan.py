@@ -87,7 +87,9 @@ class Plan:
         return {old: new for old, new in names.items() if new}
 
 
-def make(task: Task, storage: Storage, project_id: int, source: Path, workspace: Path, options: Options) -> Plan:
+def make(
+    task: Task, storage: Storage, project_id: int, source: Path, workspace: Path, options: Options
+) -> Plan:
     plan = Plan(options)
     task.report("Looking through the files")
     if source.suffix.lower() in {".yaml", ".yml"} and source.is_file():

@@ -26,7 +26,9 @@ def give_way(session: Session, project: Project, named_ids: Collection[int]) -> 
     drafts.lock_images(session, project.id)
     marks = select(Image.complete_category_ids).where(Image.project_id == project.id).distinct()
     kept = {*ids for ids in session.scalars(marks)}.union(named_ids)
-    unused = [category for category in starters if category.id not in kept and not _is_used(session, category)]
+    unused = [
+        category for category in starters if category.id not in kept and not _is_used(session, category)
+    ]
     with drafts.following_changes(session, project):
         for category in unused:
             projects.remove_category(session, project, category)

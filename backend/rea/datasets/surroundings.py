@@ -46,7 +46,13 @@ def size_of(storage: Storage, picture: Picture) -> Size:
 
 class Surroundings:
     def __init__(
-        self, db: Database, storage: Storage, project_id: int, files: Sequence[SourceFile], *, home: Path | None
+        self,
+        db: Database,
+        storage: Storage,
+        project_id: int,
+        files: Sequence[SourceFile],
+        *,
+        home: Path | None,
     ) -> None:
         """`home` is the labels' folder on the user's own disk, if they may look beyond `files`."""
         self._db, self._storage, self._project_id, self._home = db, storage, project_id, home

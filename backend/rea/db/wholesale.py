@@ -5,7 +5,17 @@ from itertools import repeat
 from typing import Any, cast
 
 import msgspec
-from sqlalchemy import ARRAY, ColumnDefault, ColumnElement, Connection, Dialect, SQLColumnExpression, Text, Uuid, text
+from sqlalchemy import (
+    ARRAY,
+    ColumnDefault,
+    ColumnElement,
+    Connection,
+    Dialect,
+    SQLColumnExpression,
+    Text,
+    Uuid,
+    text,
+)
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 from sqlalchemy.types import TypeEngine

@@ -178,7 +178,11 @@ def encoded(value: object) -> bytes:
 
 def _in_ascii(text: bytes) -> bytes:
     """Training code opens files in the locale's encoding."""
-    return text if text.isascii() else _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text.decode()).encode()
+    return (
+        text
+        if text.isascii()
+        else _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text.decode()).encode()
+    )
 
 
 class JsonList:

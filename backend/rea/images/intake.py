@@ -60,11 +60,16 @@ def store(storage: Storage, file: Path) -> Stored:
         return _store(storage, file)
 
 
-def watched(storage: Storage, file: Path) -> AbstractContextManager[None]:
+def header_of(storage: Storage, file: Path) -> pixels.Header:
+    with watched(storage, file, "inspect"):
+        return pixels.inspect(file)
+
+
+def watched(storage: Storage, file: Path, step: str = "decode") -> AbstractContextManager[None]:
     """Raises `Crashing` for a file that keeps killing whoever opens it."""
     with file.open("rb") as stream:  # Not by its folder, which is new each time that a zip is unpacked.
         start = hashlib.sha256(stream.read(4096)).hexdigest()
-    return storage.crashes.watching(f"{file.name} {file.stat().st_size} {start}")
+    return storage.crashes.watching(f"{step} {file.name} {file.stat().st_size} {start}")
 
 
 def _store(storage: Storage, file: Path) -> Stored:
