@@ -7,12 +7,13 @@ import time
 import pytest
 
 from rea_worker import endpoint_jobs
+from tests.conftest import one_stack
 from tests.endpoint.conftest import KEY
 from tests.support.endpoint import Response, StandInEndpoint, car_park, completion
 from tests.support.referee import change
 from tests.support.server import Command
 
-pytestmark = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+pytestmark = one_stack
 
 BAD_KEY = Response(
     {"error": {"message": f"Incorrect API key provided: {KEY}", "code": "invalid_api_key"}}, 401

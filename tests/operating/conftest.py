@@ -7,8 +7,6 @@ from tests.api.conftest import ana, connect, image, installation, models, projec
 from tests.support.hub import StandInHub
 from tests.support.referee import Referee
 
-one_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
-
 
 @pytest.fixture
 def admin(connect):  # noqa: F811

@@ -7,7 +7,7 @@ from rea.errors import Invalid
 from rea.jobs.presence import present
 from rea.jobs.roles import Role
 from rea.runtime import doctor
-from tests.operating.conftest import one_stack
+from tests.conftest import one_stack
 from tests.support.endpoint import StandInEndpoint
 from tests.support.services import free_port
 from tests.support.words import write_text_encoder

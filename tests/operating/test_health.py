@@ -11,7 +11,7 @@ from rea.jobs import runner
 from rea.jobs.broker import Broker
 from rea.jobs.presence import present
 from rea.jobs.roles import Role
-from tests.operating.conftest import one_stack
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.services import free_port
 

@@ -8,7 +8,7 @@ from rea.accounts import service as accounts
 from rea.api.app import create_api
 from rea.api.request_log import ROUTINE
 from rea.projects import service as projects
-from tests.operating.conftest import one_stack
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import change
 from tests.support.server import PASSWORD

@@ -13,7 +13,7 @@ from rea_worker.models.scs import design
 from rea_worker.models.scs.weights import Recipe, Scs
 from rea_worker.models.stock import StockModels
 from rea_worker.shelf import Shelf
-from tests.operating.conftest import one_stack
+from tests.conftest import one_stack
 from tests.support.services import free_port
 from tests.support.words import write_text_encoder
 

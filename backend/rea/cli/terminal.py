@@ -1,10 +1,10 @@
-"""What commands share: checked names, and a progress bar in place of a job."""
+"""What commands share: checked options, and a progress bar in place of a job."""
 
 from collections.abc import Generator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from sqlalchemy.orm import Session
 lazy from rich.console import Console
 lazy from rich.progress import (
@@ -21,6 +21,13 @@ from rea.errors import Invalid, explain
 from rea.installation import Installation
 from rea.text import Name
 lazy from rea.projects import service as projects
+
+
+def checked[Form: BaseModel](form: type[Form], **values: object) -> Form:
+    try:
+        return form.model_validate(values)
+    except ValidationError as error:
+        raise Invalid(f"{explain(error.errors())}.") from error
 
 
 def checked_name(text: str, what: str) -> str:
