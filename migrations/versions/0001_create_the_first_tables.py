@@ -65,6 +65,7 @@ def upgrade() -> None:
         sa.Column("is_sample", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("categories_stamp", sa.Uuid(), nullable=False),
         sa.Column("guidelines", sa.Text(), nullable=False),
         sa.Column("written_splits", sa.Text(), nullable=False),
         sa.Column("calibration", sa.Text(), nullable=True),

@@ -36,12 +36,14 @@ def test_the_setup_link_makes_one_admin_and_then_is_dead(connect, token):
     assert connect().get("/api/setup").json() == {"needed": False}
 
 
+@one_stack
 def test_no_secret_is_stored_as_it_was_given(installation, admin):
     with installation.db.read() as session:
         assert session.scalar(select(User.password_hash)).startswith("$argon2id$")
         assert admin.cookies["rea_session"] not in session.scalar(select(Credential.secret_hash))
 
 
+@one_stack
 def test_a_session_is_no_bearer_token_and_ends_on_sign_out(connect, admin):
     secret = admin.cookies["rea_session"]
     assert connect().get("/api/me", headers={"Authorization": f"Bearer {secret}"}).status_code == 401
@@ -55,6 +57,7 @@ def test_an_expired_session_is_refused(installation, admin):
     assert admin.get("/api/me").status_code == 401
 
 
+@one_stack
 def test_the_cookie_is_kept_from_scripts_and_other_sites(connect, admin):
     cookie = connect().post("/api/sign-in", json=ANA | {"name": "ANA"}).headers["set-cookie"].lower()
     assert "httponly" in cookie
@@ -91,6 +94,7 @@ def bearing(client, token):
 
 
 @one_stack
+@one_stack
 def test_a_new_password_needs_the_old_one_and_signs_out_other_browsers(connect, admin):
     other = connect()
     other.post("/api/sign-in", json=ANA).raise_for_status()
@@ -104,6 +108,7 @@ def test_a_new_password_needs_the_old_one_and_signs_out_other_browsers(connect, 
     assert other.post("/api/sign-in", json=ANA | {"password": "battery staple"}).status_code == 200
 
 
+@one_stack
 @one_stack
 def test_a_token_works_until_its_own_user_revokes_it(connect):
     ana = connect("ana")

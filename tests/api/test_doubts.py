@@ -5,8 +5,11 @@ from statistics import mean
 
 import pytest
 
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import box, change, new
+
+pytestmark = one_stack
 
 
 @pytest.mark.parametrize(
@@ -138,3 +141,5 @@ def test_the_queue_runs_from_either_end(ana, project, models, work):
 
     assert ana.get(f"/projects/{project['id']}/queue", order="confident") == [sure, middle, unsure]
     assert ana.get(f"/projects/{project['id']}/queue", order="doubtful") == [unsure, middle, sure]
+    confident = ana.get(f"/projects/{project['id']}/search/pairs", status="proposed", min_confidence=0.5)
+    assert confident["total"] == sum(e["confidence"] >= 0.5 for e in waiting.expressions) > 0

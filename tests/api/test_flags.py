@@ -9,6 +9,7 @@ from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, Source
 from rea.language.meaning import Colour, Furthest, Landmark, Meaning, NearestLandmark, Side
 from rea.terms import Origin, Status
+from tests.conftest import one_stack
 from tests.support.referee import box, change, inverse, new
 
 WINDOW = (0, 0, 800, 500)
@@ -57,6 +58,7 @@ def test_a_car_further_left_flags_the_sentence_at_once_and_undo_clears_it(ana, i
     assert ana.sheet(image)[leftmost]["flag"] is None
 
 
+@one_stack
 def test_flagged_work_is_left_out_and_counted_until_a_person_confirms_it(
     ana, project, image, car, leftmost, work
 ):
@@ -74,6 +76,7 @@ def test_flagged_work_is_left_out_and_counted_until_a_person_confirms_it(
     assert texts(ana.export(project)) == []
 
 
+@one_stack
 def test_a_lost_target_cannot_be_confirmed_away(ana, project, image, leftmost):
     ana.edit(image, change(ana.sheet(image).at(120, 380), status="rejected"))
     flagged = ana.sheet(image)[leftmost]
@@ -82,6 +85,7 @@ def test_a_lost_target_cannot_be_confirmed_away(ana, project, image, leftmost):
     assert "the leftmost car" not in texts(ana.export(project, include_proposed=True))
 
 
+@one_stack
 def test_a_moved_box_has_no_colour_until_it_is_measured_again(ana, image, car, accepted, work):
     target = ana.sheet(image).at(680, 390)
     pair = accepted("the blue car", Meaning(WINDOW, car, Colour.BLUE), target)
@@ -96,6 +100,7 @@ def test_a_moved_box_has_no_colour_until_it_is_measured_again(ana, image, car, a
     assert ana.sheet(image)[pair]["flag"]["reason"] == "It is no longer true of its target."
 
 
+@one_stack
 def test_a_landmark_follows_a_merge_and_is_not_accepted_with_the_pair(ana, image, car, truck, accepted):
     landmark = ana.sheet(image).at(400, 300)
     order = NearestLandmark(Landmark(UUID(landmark["id"]), Meaning(WINDOW, truck)))

@@ -2,16 +2,22 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import delete, or_, select
+from sqlalchemy import bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from rea.accounts.tables import Credential, CredentialKind, User
-from rea.db.columns import now
+from rea.db.columns import NOW, now
 from rea.errors import Conflict, Forbidden
 from rea.text import fold
 
 SESSION_LIFE = timedelta(days=30)
 _LIVES = frozendict({CredentialKind.SESSION: SESSION_LIFE, CredentialKind.RESET: timedelta(days=2)})
+HOLDER = (
+    select(User)
+    .join(Credential)
+    .where(Credential.secret_hash == bindparam("hash"), Credential.kind == bindparam("kind"), User.is_active)
+    .where(or_(Credential.expires_at.is_(None), Credential.expires_at > NOW))
+)
 
 
 def find_user(session: Session, name: str) -> User | None:
@@ -80,13 +86,7 @@ def revoke(session: Session, kind: CredentialKind, secret: str) -> bool:
 
 
 def holder(session: Session, kind: CredentialKind, secret: str) -> User | None:
-    is_current = or_(Credential.expires_at.is_(None), Credential.expires_at > now())
-    query = (
-        select(User)
-        .join(Credential)
-        .where(Credential.secret_hash == secret_hash(secret), Credential.kind == kind)
-    )
-    return session.scalar(query.where(is_current, User.is_active))
+    return session.scalar(HOLDER, {"hash": secret_hash(secret), "kind": kind})
 
 
 def forget_expired(session: Session) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from rea.accounts.tables import User
-from rea.annotations.flags import recheck
+from rea.annotations.flags import recheck, recheck_accepted
 from rea.annotations.rules import require_category, validate
 from rea.annotations.schemas import (
     Change,
@@ -19,6 +19,7 @@ from rea.annotations.schemas import (
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Edit, Expression, Offer, Presence, Region, Source
 from rea.db.columns import now
+from rea.db.database import require
 from rea.errors import Conflict, Invalid
 from rea.language.vocabulary import Vocabulary
 from rea.language.windows import window_around
@@ -30,8 +31,7 @@ type RowChange = RegionChange | ExpressionChange
 _NEEDED_TO_CREATE = frozendict(
     region={"category_id", "box", "status"}, expression={"text", "target_ids", "status"}
 )
-
-
+_IS_KNOWN = select(Edit.image_id).where(Edit.id == bindparam("id"))
 _JUDGED = frozenset({"status", "category_id", "box", "text", "target_ids", "confirmed"})
 
 
@@ -49,7 +49,8 @@ class Stale(Conflict):
 
 def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -> Edit:
     """The sheet must be locked. The recorded edit also holds whatever the given changes imply."""
-    if repeated := sheet.session.get(Edit, edit_id):
+    if sheet.session.connection().scalar(_IS_KNOWN, {"id": edit_id}):
+        repeated = require(sheet.session, Edit, edit_id)
         if repeated.image_id != sheet.image.id:
             raise Conflict("An edit of another image has this id. Give each edit a new UUID.")
         return repeated
@@ -58,6 +59,7 @@ def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -
         raise Invalid("An edit may change each region, each expression and the image only once.")
     changes = [in_todays_terms(change, sheet.vocabulary) for change in changes]
     _refuse_stale(sheet, changes)
+    is_plain = all(_only_accepts(sheet, change) for change in changes)
 
     for change in changes:
         _write(sheet, change, by)
@@ -72,7 +74,10 @@ def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -
     for change in implied:
         _write(sheet, change, by)
 
-    recheck(sheet)
+    if is_plain and all(_only_accepts(sheet, change) for change in implied):
+        recheck_accepted(sheet, {*(key for key in ids if key), *(change.id for change in implied)})
+    else:
+        recheck(sheet)
     edit = Edit(
         id=edit_id,
         image_id=sheet.image.id,
@@ -132,6 +137,27 @@ def _refuse_stale(sheet: Sheet, changes: Sequence[Change]) -> None:
             f"This was changed in the meantime.{f' The latest edit is by {author}.' if author else ''}",
             current,
         )
+
+
+def _only_accepts(sheet: Sheet, change: Change) -> bool:
+    """Whether it accepts a target, or a sentence that is not in doubt, just as it stands."""
+    if isinstance(change, ImageChange) or not change.before:
+        return False
+    if isinstance(change, RegionChange):
+        row: Row | None = (region := sheet.regions.get(change.id))
+        is_usual = (
+            region is not None and region.category_id in sheet.vocabulary.targets and not region.is_ignore
+        )
+    else:
+        row = expression = sheet.expressions.get(change.id)
+        is_usual = (
+            expression is not None
+            and expression.is_refereed
+            and not (expression.flag or expression.confirmed)
+        )
+    return bool(
+        is_usual and row and row.stands and change.after == {**change.before, "status": Status.ACCEPTED}
+    )
 
 
 def _write(sheet: Sheet, change: Change, by: User) -> None:

@@ -1,40 +1,64 @@
 """Derives what searches, statistics and the writing queue ask of a sheet's regions and pairs."""
 
-from collections import Counter
-from hashlib import sha256
+from collections.abc import Iterable, Mapping, Sequence, Set
+from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import Insert, bindparam, delete, select
+from sqlalchemy.orm import Session
 
-from rea.annotations import words
+from rea.annotations import measures, words
 from rea.annotations.sheet import Sheet
-from rea.annotations.tables import MOST_RIVALS, Annotation, Expression, PairEntry, Presence, Region
-from rea.language.windows import window_at
+from rea.annotations.tables import Annotation, Expression, PairEntry, Presence, Region
+from rea.db.columns import assign
+from rea.db.database import built_once, upsert
 from rea.terms import Authorship, Origin, Status
-from rea.text import words_of
+
+_COLUMNS = PairEntry.__table__.c
+_ON_IMAGE = (_COLUMNS.project_id == bindparam("project")) & (_COLUMNS.image_id == bindparam("image"))
+_STORED = select(*_COLUMNS).where(_ON_IMAGE)
 
 
 def derive(sheet: Sheet) -> None:
     """Call it once the flags are set."""
-    for row in (*sheet.regions.values(), *sheet.expressions.values()):
-        if (authorship := _authorship(sheet, row)) != row.authorship:
-            row.authorship = authorship
+    _credit(sheet, [*sheet.regions.values(), *sheet.expressions.values()])
+    _mark_described(sheet, sheet.regions.values())
     _of_regions(sheet)
-    image, session = sheet.image, sheet.session
-    old = {row.id: row for row in session.scalars(select(PairEntry).where(PairEntry.image_id == image.id))}
-    old_keys, text_keys = {entry.text_key for entry in old.values()}, set()
-    for expression in sheet.expressions.values():
-        if expression.presence == Presence.LIVE:
-            entry = old.pop(expression.id, None)
-            entry = entry or PairEntry(project_id=image.project_id, image_id=image.id, id=expression.id)
-            for field, value in _of_pair(sheet, expression).items():
-                if getattr(entry, field) != value:
-                    setattr(entry, field, value)
-            session.add(entry)
-            text_keys.add(entry.text_key)
-    for entry in old.values():
-        session.delete(entry)
-    if text_keys != old_keys:
-        words.index(session, image.project_id, image.id, text_keys)
+    image, connection = sheet.image, sheet.session.connection()
+    where = {"project": image.project_id, "image": image.id}
+    old = {row.id: row._asdict() for row in connection.execute(_STORED, where).all()}
+    new = {key: _entry(sheet, row) for key, row in sheet.expressions.items() if row.presence == Presence.LIVE}
+    _save(sheet.session, [entry for key, entry in new.items() if entry != old.get(key)])
+    if gone := old.keys() - new.keys():
+        connection.execute(delete(PairEntry).where(_ON_IMAGE, _COLUMNS.id.in_(gone)), where)
+    before, after = ({str(entry["text_key"]) for entry in some.values()} for some in (old, new))
+    if before != after:
+        words.index(sheet.session, image.project_id, image.id, after)
+
+
+def derive_verdicts(sheet: Sheet, expressions: Sequence[Expression], accepted: Set[UUID]) -> None:
+    """As much of the above as can change with these sentences' flags, and the accepted rows' status."""
+    region_ids = accepted & sheet.regions.keys() | {*row.target_ids for row in expressions}
+    regions = [sheet.regions[key] for key in region_ids if key in sheet.regions]
+    _credit(sheet, [*regions, *expressions])
+    _mark_described(sheet, regions)
+    _save(sheet.session, [_entry(sheet, row) for row in expressions])
+
+
+def _save(session: Session, entries: Sequence[Mapping[str, object]]) -> None:
+    if entries:
+        session.connection().execute(_saving(session), entries)
+
+
+@built_once
+def _saving(session: Session) -> Insert:
+    new = upsert(session, PairEntry)
+    changing = {column.name: new.excluded[column.name] for column in _COLUMNS if not column.primary_key}
+    return new.on_conflict_do_update(index_elements=PairEntry.__table__.primary_key, set_=changing)
+
+
+def _credit(sheet: Sheet, rows: Iterable[Annotation]) -> None:
+    for row in rows:
+        assign(row, authorship=_authorship(sheet, row))
 
 
 def _authorship(sheet: Sheet, row: Annotation) -> Authorship:
@@ -57,57 +81,57 @@ def _authorship(sheet: Sheet, row: Annotation) -> Authorship:
     return Authorship.IMPORTED if row.origin == Origin.IMPORT else Authorship.DRAFTED
 
 
-def _of_regions(sheet: Sheet) -> None:
-    sentences, size = sheet.standing_expressions, (sheet.image.width, sheet.image.height)
-    described = {*e.target_ids for e in sentences if e.status == Status.ACCEPTED and not e.flag}
-    spoken_of = {*e.target_ids for e in sentences if len(e.target_ids) == 1}
-    crowds = {
-        region.id: (region.category_id, window_at(region.cx, region.cy, *size))
-        for region in sheet.standing_regions
-        if not region.is_ignore
+def _mark_described(sheet: Sheet, regions: Iterable[Region]) -> None:
+    described = {
+        *e.target_ids for e in sheet.standing_expressions if e.status == Status.ACCEPTED and not e.flag
     }
-    sizes = Counter(crowds.values())
+    for region in regions:
+        assign(region, is_described=region.id in described)
+
+
+def _of_regions(sheet: Sheet) -> None:
+    spoken_of = {*e.target_ids for e in sheet.standing_expressions if len(e.target_ids) == 1}
+    objects = {
+        key: (r.category_id, r.cx, r.cy) for key, r in sheet.regions.items() if r.stands and not r.is_ignore
+    }
+    counts = measures.rivals_among(objects.values(), sheet.image.width, sheet.image.height)
+    rivals = dict(zip(objects, counts, strict=True))
     for key, region in sheet.regions.items():
-        is_target = key in crowds and region.category_id in sheet.vocabulary.targets
-        derived = (
-            is_target and region.is_for_people and not region.is_indescribable and key not in spoken_of,
-            key in described,
-            min(sizes[crowds[key]] - 1, MOST_RIVALS) if key in crowds else 0,
-        )
-        if derived != (region.needs_sentence, region.is_described, region.rivals):
-            region.needs_sentence, region.is_described, region.rivals = derived
+        is_wanted = region.is_for_people and not region.is_indescribable and key not in spoken_of
+        needs_sentence = is_wanted and key in objects and region.category_id in sheet.vocabulary.targets
+        assign(region, needs_sentence=needs_sentence, rivals=rivals.get(key, 0))
 
 
-def _of_pair(sheet: Sheet, expression: Expression) -> dict[str, object]:
-    meaning = expression.meaning
+def _entry(sheet: Sheet, expression: Expression) -> dict[str, object]:
+    image, meaning = sheet.image, expression.meaning
     fields: dict[str, object] = {
+        "project_id": image.project_id,
+        "image_id": image.id,
+        "id": expression.id,
         "status": expression.status,
         "is_flagged": expression.flag is not None,
         "confidence": expression.confidence,
         "authorship": expression.authorship,
         "judged_by": expression.judged_by,
         "judged_at": expression.judged_at,
-        "lot": int.from_bytes(sha256(expression.id.bytes).digest()[:6]) / 2**48,
+        "lot": measures.lot_of(expression.id),
         "words": len(expression.text.split()),
         "targets": len(expression.target_ids),
-        "text_key": f" {' '.join(words_of(expression.text))} ",
+        "text_key": measures.text_key_of(expression.text),
     }
     target = next(filter(None, map(sheet.regions.get, expression.target_ids)), None)
     if target is None:
         absent = dict.fromkeys(("size", "x", "y", "rivals"))
         return fields | absent | {"category_id": meaning and meaning.category_id}
-    image = sheet.image
-    left, top, right, bottom = (
-        expression.window.bounds if expression.window else (0, 0, image.width, image.height)
+    box, frame = (
+        target.box,
+        expression.window.bounds if expression.window else (0, 0, image.width, image.height),
     )
+    x, y = measures.place_of(box, frame)
     return fields | {
         "category_id": target.category_id,
-        "size": target.box.size,
-        "x": _share(target.cx, left, right),
-        "y": _share(target.cy, top, bottom),
+        "size": box.size,
+        "x": x,
+        "y": y,
         "rivals": target.rivals,
     }
-
-
-def _share(position: float, start: float, end: float) -> float:
-    return min(max((position - start) / (end - start), 0), 0.9999)

@@ -1,14 +1,16 @@
 """What is derived from a sheet: each sentence's flag and confidence, and the image's counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from functools import cache
+from uuid import UUID
 
 from rea.annotations import entries, evidence
 from rea.annotations.doubts import FITS_SOMETHING, Doubt, Doubter
 from rea.annotations.schemas import CheckedBy, Flag
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression
+from rea.db.columns import assign
 from rea.geometry.box import Bounds
 from rea.language.check import Fault, Objection, objections
 from rea.language.meaning import Meaning
@@ -35,17 +37,41 @@ _REASONS = frozendict(
 def recheck(sheet: Sheet) -> None:
     """Call it last in every transaction that changes the sheet."""
     sheet.settle()
+    _check(sheet, sheet.expressions.values())
+    _score(sheet, sheet.expressions.values())
+    entries.derive(sheet)
+    _count(sheet)
+
+
+def recheck_accepted(sheet: Sheet, ids: Set[UUID]) -> None:
+    """The same outcome, sooner, where these targets and unflagged sentences were only accepted as they stood.
+
+    That rules rivals out and never in, so it cannot raise a doubt where there was none.
+    """
+    doubtful, affected = [], []
+    for row in sheet.standing_expressions:
+        is_concerned = row.id in ids or not ids.isdisjoint([*row.target_ids, *row.landmark_ids])
+        if row.flag or row.confirmed or (is_concerned and _of_targets(sheet, row)):
+            doubtful.append(row)
+        elif is_concerned:
+            affected.append(row)
+    _check(sheet, doubtful)
+    _score(sheet, doubtful + affected)
+    entries.derive_verdicts(sheet, doubtful + affected, ids)
+    _count(sheet)
+
+
+def _check(sheet: Sheet, expressions: Iterable[Expression]) -> None:
     cropper = cache(lambda: Cropper(sheet.scene()))
+    is_measuring = cache(lambda: any(r.colours is None and not r.is_ignore for r in sheet.standing_regions))
 
     @cache
     def reading(window: Bounds) -> Reading:
         scene = cropper()(window)
         return Reading(scene, scene.bounds)
 
-    regions, expressions = sheet.standing_regions, sheet.standing_expressions
-    is_measuring = any(region.colours is None and not region.is_ignore for region in regions)
     doubter = Doubter(sheet)
-    for expression in sheet.expressions.values():
+    for expression in expressions:
         found, meaning = [], expression.meaning
         if expression.stands:
             against = []
@@ -58,15 +84,20 @@ def recheck(sheet: Sheet) -> None:
             ]
             found = [doubt for doubt in found if doubt.key not in expression.confirmed]
             found += (_as_doubt(objection, expression) for objection in _of_targets(sheet, expression))
-        is_provisional = is_measuring and meaning is not None and _names_colour(meaning)
-        expression.flag = _flag(expression, found, provisional=is_provisional)
-        expression.checked_by = _checked_by(expression, doubter)
+        is_provisional = bool(found and meaning and _names_colour(meaning) and is_measuring())
+        flag = _flag(expression, found, provisional=is_provisional)
+        assign(expression, flag=flag, checked_by=_checked_by(expression, doubter))
+
+
+def _score(sheet: Sheet, expressions: Iterable[Expression]) -> None:
+    for expression in expressions:
         if expression.status == Status.PROPOSED and not expression.touched:
-            expression.evidence = evidence.gather(sheet, expression)
-            expression.confidence = sheet.calibration.confidence(expression.evidence)
+            known = evidence.gather(sheet, expression)
+            assign(expression, evidence=known, confidence=sheet.calibration.confidence(known))
 
-    entries.derive(sheet)
 
+def _count(sheet: Sheet) -> None:
+    regions, expressions = sheet.standing_regions, sheet.standing_expressions
     image = sheet.image
     image.revision += 1
     image.is_complete = bool(sheet.vocabulary.targets) and sheet.complete >= sheet.vocabulary.targets

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Header, Query, Response
 
 from rea.annotations import edits, history
 from rea.annotations.schemas import EditCreate, EditRead, EditSaved, RegionHistory, SheetRead, StaleEdit
-from rea.annotations.sheet import Sheet
+from rea.annotations.sheet import Sheet, image_of
 from rea.api.dependencies import CurrentUser, Db
 from rea.api.errors import problems
 from rea.db.database import require
@@ -24,12 +24,12 @@ def read_sheet(
 ) -> SheetRead | Response:
     """The image with its regions and expressions, rejected ones too."""
     with db.read() as session:
-        image = require(session, Image, image_id)
+        image = image_of(session, image_id)
         tag = f'"{image.created_at.timestamp()}-{image.revision}-{image.drafting}"'
         if tag == if_none_match:
             return Response(status_code=304, headers={"ETag": tag})
         response.headers["ETag"] = tag
-        return Sheet.load(session, image_id, outlines=True).read()
+        return Sheet.of(session, image, outlines=True).read()
 
 
 @router.put("/images/{image_id}/edits/{edit_id}", responses={409: {"model": StaleEdit}, **problems(TooLarge)})

@@ -6,13 +6,12 @@ from functools import cache
 from typing import Self
 from uuid import UUID
 
-from sqlalchemy import ColumnDefault, select
+from sqlalchemy import ColumnDefault, Select, bindparam, select
 from sqlalchemy.orm import Session, undefer
 
 from rea.annotations.schemas import ExpressionRead, RegionRead, SheetRead
 from rea.annotations.tables import Annotation, Expression, Presence, Region
-from rea.db.database import require
-from rea.db.trash import including_deleted
+from rea.errors import NotFound
 from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
@@ -21,8 +20,7 @@ from rea.language.confidence import UNCALIBRATED, Calibration
 from rea.language.scene import RIVAL_SCORE, Scene, Thing
 from rea.language.vocabulary import Vocabulary
 from rea.language.windows import windows_of
-from rea.projects import service as projects
-from rea.projects.tables import Project
+from rea.projects.policy import policy_of
 from rea.terms import Status
 
 
@@ -39,27 +37,23 @@ class Sheet:
     @classmethod
     def load(cls, session: Session, image_id: int, *, lock: bool = False, outlines: bool = False) -> Self:
         """Every writer takes the lock, which makes check-then-write atomic on PostgreSQL."""
-        image = require(session, Image, image_id, undefer("*"), lock=lock)
+        return cls.of(session, image_of(session, image_id, lock=lock), outlines=outlines)
 
+    @classmethod
+    def of(cls, session: Session, image: Image, *, outlines: bool = False) -> Self:
         def rows[Row: Annotation](table: type[Row]) -> dict[UUID, Row]:
-            kept = table.presence != Presence.REPLACED
-            query = select(table).where(table.image_id == image_id, kept).order_by(table.created_at, table.id)
-            return {
-                row.id: row for row in session.scalars(query.options(undefer("*")) if outlines else query)
-            }
+            found = session.scalars(_rows(table, outlines=outlines), {"image_id": image.id})
+            return {row.id: row for row in found.all()}
 
-        vocabulary = projects.vocabulary(session, image.project_id)
-        settings = select(Project.calibration, Project.written_splits).where(Project.id == image.project_id)
-        with including_deleted(session):
-            calibration, written_splits = session.execute(settings).one()
+        policy = policy_of(session, image.project_id)
         return cls(
             session,
             image,
-            vocabulary,
+            policy.vocabulary,
             rows(Region),
             rows(Expression),
-            calibration or UNCALIBRATED,
-            image.flight.split in written_splits,
+            policy.calibration or UNCALIBRATED,
+            image.flight.split in policy.written_splits,
         )
 
     def add(self, row: Region | Expression) -> None:
@@ -215,3 +209,23 @@ class Sheet:
         pairs = overlaps([thing.box for thing in weak], [region.box for region in judged], SAME_OBJECT)
         settled = {i for i, j, _ in pairs if judged[j].category_id in weak[i].resembles}
         return [thing for i, thing in enumerate(weak) if i not in settled]
+
+
+def image_of(session: Session, image_id: int, *, lock: bool = False) -> Image:
+    if image := session.scalar(_image(lock=lock), {"id": image_id}):
+        return image
+    raise NotFound(f"There is no image {image_id}.")
+
+
+@cache
+def _image(*, lock: bool) -> Select[Image]:
+    query = select(Image).where(Image.id == bindparam("id")).options(undefer("*"))
+    if lock:
+        return query.with_for_update(key_share=True, of=Image).execution_options(populate_existing=True)
+    return query
+
+
+@cache
+def _rows[Row: Annotation](table: type[Row], *, outlines: bool) -> Select[Row]:
+    query = select(table).where(table.image_id == bindparam("image_id"), table.presence != Presence.REPLACED)
+    return query.order_by(table.created_at, table.id).options(*[undefer("*")] * outlines)

@@ -4,27 +4,42 @@ The ids in a route's path say which project it is about. There, reading takes a 
 owner, except as `_ROLES` says. Routes go by their functions' names.
 """
 
+import re
 from collections.abc import Mapping
 from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
 
 from fastapi import Request
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Select, bindparam, select
 from sqlalchemy.orm import Session
+from starlette.concurrency import run_in_threadpool
 
+from rea.accounts import service as accounts
 from rea.accounts.roles import Role
-from rea.accounts.tables import User
+from rea.accounts.tables import CredentialKind, User
 from rea.api.dependencies import Db
-from rea.api.guard import PUBLIC
 from rea.db.trash import including_deleted
 from rea.errors import Forbidden, Invalid, NotFound, explain
 from rea.images.tables import Image
 from rea.jobs.tables import Job
 from rea.projects.tables import Category, Project
 from rea.team import members
+from rea.team.tables import Member
 from rea.terms import Id
 from rea.training.tables import Round
 
+type Standings = Mapping[tuple[str, int], Standing]  # By a path's id, such as ("image_id", 7).
+
+PUBLIC = frozenset(
+    {
+        *("/api/health", "/api/openapi.json", "/api/sign-in", "/api/setup"),
+        *("/api/invitation/preview", "/api/invitation/sign-up"),
+        *("/api/password-reset/preview", "/api/password-reset"),
+    }
+)
 _FOR_EVERY_USER = frozenset(
     {
         *("read_me", "sign_out", "change_password", "list_tokens", "create_token", "revoke_token"),
@@ -56,9 +71,30 @@ _TABLES: Mapping[str, type[Image | Job | Category | Round]] = frozendict(
 )
 # The handlers' own parser, so that no spelling of a number can mean one row here and another there.
 _IDS = TypeAdapter(dict[str, Id])
+_FIRST_ID = re.compile(r"/api/(project|image|job)s/([0-9]{1,9})")
+_USER = select(User).where(User.id == bindparam("user"))
 
 
-def authorize(request: Request, db: Db) -> None:
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """The project that an id leads to, and a user's role there. None for what is not to be found."""
+
+    project_id: int | None
+    role: Role | None
+
+
+def identify(session: Session, kind: CredentialKind, secret: str, path: str) -> tuple[User, Standings] | None:
+    """Whose secret it is, and from the same query their standing by the first id in the path."""
+    named = _FIRST_ID.match(path)
+    key, value = (f"{named[1]}_id", int(named[2])) if named else ("project_id", 0)
+    asked = {"hash": accounts.secret_hash(secret), "kind": kind, "id": value}
+    if found := session.execute(_with_standing(accounts.HOLDER, key), asked).first():
+        user, project_id, role = found
+        return user, {(key, value): Standing(project_id, role)}
+    return None
+
+
+async def authorize(request: Request, db: Db) -> None:
     name = request.scope["route"].name
     if request.scope["path"] in PUBLIC or name in _FOR_EVERY_USER:
         return
@@ -68,8 +104,10 @@ def authorize(request: Request, db: Db) -> None:
         if not user.is_admin:
             raise Forbidden("Only an admin can do this.")
         return
-    with db.read() as session, including_deleted(session) if name in _OF_DELETED_PROJECTS else nullcontext():
-        role = _role(session, user, ids)
+    standings: Standings = request.state.standings
+    if (in_trash := name in _OF_DELETED_PROJECTS) or ids.items() - standings.keys():
+        standings = await run_in_threadpool(db.glance, partial(_standings, user, ids, in_trash))
+    role = _role(user, {named: standings[named] for named in ids.items()})
     needed = _ROLES.get(name, Role.VIEWER if request.method == "GET" else Role.OWNER)
     if not role.includes(needed):
         who = "an owner" if needed == Role.OWNER else "a referee or an owner"
@@ -83,19 +121,33 @@ def _ids(path: Mapping[str, str]) -> dict[str, int]:
         raise Invalid(explain(error.errors())) from error
 
 
-def _role(session: Session, user: User, ids: Mapping[str, int]) -> Role:
+def _role(user: User, standings: Standings) -> Role:
     """What is in another's project is answered just like what does not exist."""
-    first, role = None, None
-    for key, value in ids.items():
-        query = select(Project.id)
-        if table := _TABLES.get(key):
-            query = query.join(table, table.project_id == Project.id).where(table.id == value)
-        else:
-            query = query.where(Project.id == value)
-        project_id = session.scalar(query)
-        if first is None and project_id is not None:
-            first, role = project_id, members.role_of(session, user, project_id)
-        if role is None or project_id != first:
+    first, *_ = standings.values()
+    role = members.role_given(user, first.role)
+    for (key, value), standing in standings.items():
+        if role is None or standing.project_id is None or standing.project_id != first.project_id:
             raise NotFound(f"There is no {key.removesuffix('_id')} {value}, or you have no access to it.")
     assert role is not None
     return role
+
+
+def _standings(user: User, ids: Mapping[str, int], in_trash: bool, session: Session) -> Standings:
+    found = {}
+    with including_deleted(session) if in_trash else nullcontext():
+        for key, value in ids.items():
+            _, *standing = session.execute(_with_standing(_USER, key), {"user": user.id, "id": value}).one()
+            found[key, value] = Standing(*standing)
+    return found
+
+
+@cache
+def _with_standing(user: Select[User], key: str) -> Select[*tuple[Any, ...]]:
+    project_id: ColumnElement[int] = bindparam("id")
+    if table := _TABLES.get(key):
+        project_id = select(table.project_id).where(table.id == project_id).scalar_subquery()
+    return (
+        user.add_columns(Project.id, Member.role)
+        .outerjoin_from(User, Project, Project.id == project_id)
+        .outerjoin(Member, (Member.project_id == Project.id) & (Member.user_id == User.id))
+    )

@@ -1,6 +1,7 @@
-"""Stands before every route, so that a new one is private unless it is listed here."""
+"""Stands before every route, so that a new one is private unless `access.PUBLIC` lists it."""
 
 import re
+from functools import partial
 from urllib.parse import urlsplit
 
 from sqlalchemy.exc import OperationalError
@@ -10,20 +11,13 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rea import limits
-from rea.accounts import service
 from rea.accounts.tables import CredentialKind, User
+from rea.api.access import PUBLIC, Standings, identify
 from rea.api.errors import reply
-from rea.errors import Forbidden, ReaError, Unauthenticated, Unavailable
+from rea.db.database import Database
+from rea.errors import Forbidden, ReaError, TooLarge, Unauthenticated, Unavailable
 
 COOKIE = "rea_session"
-PUBLIC = frozenset(
-    {
-        *("/api/health", "/api/openapi.json", "/api/sign-in", "/api/setup"),
-        *("/api/invitation/preview", "/api/invitation/sign-up"),
-        *("/api/password-reset/preview", "/api/password-reset"),
-    }
-)
-
 _FILE_UPLOAD = re.compile(r"/api/projects/\d+/uploads/[^/]+/files")  # Streams, and has its own limit.
 
 
@@ -40,29 +34,35 @@ class Guard:
         answer: ASGIApp = self._app if _FILE_UPLOAD.fullmatch(path) else self._limited
         try:
             if path.startswith("/api") and path not in PUBLIC:
-                request.state.user = await run_in_threadpool(self._identify, request)
+                request.state.user, request.state.standings = await run_in_threadpool(self._identify, request)
             if request.method not in {"GET", "HEAD"} and _is_from_another_site(request):
                 raise Forbidden("Requests from other sites' pages are refused.")
+            if (
+                answer is self._limited
+                and int(request.headers.get("content-length", 0)) > limits.REQUEST_BYTES
+            ):
+                raise TooLarge(f"This request is over the limit of {limits.REQUEST_BYTES // 10**6} MB.")
         except ReaError as error:
             answer = reply(error)
         return await answer(scope, receive, send)
 
-    def _identify(self, request: Request) -> User:
+    def _identify(self, request: Request) -> tuple[User, Standings]:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.casefold() == "bearer":
             kind, secret = CredentialKind.TOKEN, token.strip()
         else:
             kind, secret = CredentialKind.SESSION, request.cookies.get(COOKIE, "")
         try:
-            with request.app.state.installation.db.read() as session:
-                user = service.holder(session, kind, secret) if secret else None
+            db: Database = request.app.state.installation.db
+            asking = partial(identify, kind=kind, secret=secret, path=request.scope["path"])
+            caller = db.glance(asking) if secret else None
         except OperationalError as error:
             raise Unavailable("The database did not answer. Try again.") from error
-        if user is None:
+        if caller is None:
             raise Unauthenticated(
                 "Sign in, or send a token from `rea token create` as `Authorization: Bearer`."
             )
-        return user
+        return caller
 
 
 def _is_from_another_site(request: Request) -> bool:

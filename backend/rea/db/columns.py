@@ -5,7 +5,7 @@ from enum import Enum as PythonEnum
 from typing import Any, TypeForm
 
 from pydantic import TypeAdapter
-from sqlalchemy import DateTime, Dialect, Double, Enum, MetaData, Text, TypeDecorator
+from sqlalchemy import DateTime, Dialect, Double, Enum, MetaData, Text, TypeDecorator, bindparam
 from sqlalchemy.orm import DeclarativeBase
 
 
@@ -26,6 +26,9 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+NOW = bindparam("now", type_=Moment, callable_=now)  # For a statement that is built once: whenever it runs.
 
 
 class Json(TypeDecorator[Any]):
@@ -67,6 +70,13 @@ class Base(DeclarativeBase):
             ),
         }
     )
+
+
+def assign(row: Base, **values: object) -> None:
+    """Sets only what differs: a flush looks into every row that was so much as touched."""
+    for name, value in values.items():
+        if getattr(row, name) != value:
+            setattr(row, name, value)
 
 
 # Ids appear in addresses and histories, so SQLite must never hand one out again.

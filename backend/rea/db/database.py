@@ -11,7 +11,7 @@ from sqlite3 import Connection as SqliteConnection
 from filelock import FileLock
 from sqlalchemy import Connection, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session, sessionmaker
 from sqlalchemy.orm.interfaces import ORMOption
 
@@ -40,23 +40,26 @@ class Database:
             self._file_lock = FileLock(f"{address.database}.lock", poll_interval=0.002)
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
-            reader = self.engine
+            reader = glancer = self.engine
         elif address.get_backend_name() in {"postgresql", "postgres"}:
             address = address.set(drivername="postgresql+psycopg")
             self.engine = create_engine(
                 address,
-                pool_size=10,
-                max_overflow=30,
-                pool_pre_ping=True,
+                pool_size=20,
+                max_overflow=20,
+                pool_use_lifo=True,
                 hide_parameters=True,
                 connect_args=dict(_PATIENCE),
             )
-            reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            reader = self.engine.execution_options(
+                isolation_level="REPEATABLE READ", postgresql_readonly=True
+            )
+            glancer = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         else:
             raise Invalid("REA_DATABASE_URL must name a PostgreSQL or a SQLite database.")
-        self._reading = sessionmaker(reader)
+        self._reading, self._glancing = sessionmaker(reader), sessionmaker(glancer)
         self._writing = sessionmaker(self.engine.execution_options(writes=True), expire_on_commit=False)
-        for sessions in (self._reading, self._writing):
+        for sessions in (self._reading, self._glancing, self._writing):
             event.listen(sessions, "do_orm_execute", trash.hide_deleted)
 
     @contextmanager
@@ -64,6 +67,23 @@ class Database:
         """One unchanging view of the data."""
         with self._reading() as session:
             yield session
+            if not self.is_sqlite:  # After a rollback, psycopg would have to prepare its statements anew.
+                session.expunge_all()
+                session.commit()
+
+    def glance[Answer](self, ask: Callable[[Session], Answer]) -> Answer:
+        """Reads with no transaction, which saves two of a single query's three round trips.
+
+        Every request begins so. If PostgreSQL has been restarted, this is where the pool finds out.
+        """
+        try:
+            with self._glancing() as session:
+                return ask(session)
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+        with self._glancing() as session:
+            return ask(session)
 
     @contextmanager
     def write(self) -> Generator[Session]:
@@ -97,6 +117,19 @@ def require[Row: Base](
 def upsert(session: Session, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has the `on_conflict_*` clauses."""
     return (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+
+
+def built_once[Statement](build: Callable[[Session], Statement]) -> Callable[[Session], Statement]:
+    """For an upsert on a busy path: building a statement costs more than running it."""
+    built: dict[str, Statement] = {}
+
+    def statement(session: Session) -> Statement:
+        dialect = session.get_bind().dialect.name
+        if dialect not in built:
+            built[dialect] = build(session)
+        return built[dialect]
+
+    return statement
 
 
 @cache

@@ -6,11 +6,15 @@ A table takes part by having a `deleted_at` column.
 from collections.abc import Generator
 from contextlib import contextmanager
 from functools import cache
+from weakref import WeakKeyDictionary
 
+from sqlalchemy import Executable
 from sqlalchemy.orm import ORMExecuteState, Session, with_loader_criteria
 from sqlalchemy.orm.interfaces import ORMOption
 
 from rea.db.columns import Base
+
+_HIDING = WeakKeyDictionary[Executable, Executable]()
 
 
 @contextmanager
@@ -26,7 +30,10 @@ def including_deleted(session: Session) -> Generator[None]:
 def hide_deleted(state: ORMExecuteState) -> None:
     is_of_known_rows = state.is_column_load or state.is_relationship_load or state.is_executemany
     if not (state.is_insert or is_of_known_rows or state.session.info.get("including_deleted")):
-        state.statement = state.statement.options(*_criteria())
+        # A statement that is built once and run often keeps its cache key only as the same object.
+        if state.statement not in _HIDING:
+            _HIDING[state.statement] = state.statement.options(*_criteria())
+        state.statement = _HIDING[state.statement]
 
 
 @cache

@@ -37,12 +37,17 @@ def lock_images(session: Session, project_id: int) -> None:
 def reopen(session: Session, project_id: int) -> bool:
     """Marks its images, if it has any, as waiting. Only their missing or outdated steps then run."""
     lock_images(session, project_id)
-    query = update(Image).where(Image.project_id == project_id)
-    waiting = query.values(drafting=Drafting.WAITING, drafting_error=None, revision=Image.revision + 1)
+    here = Image.project_id == project_id
+    images = update(Image).where(here)
+    is_enriched = Image.proposed_with.is_distinct_from(DRAWN) & (Image.enriching != Drafting.WAITING)
+    session.execute(images.where(is_enriched).values(enriching=Drafting.WAITING))
+    is_begun = (Image.drafting != Drafting.WAITING) | (Image.revision > 0)
     session.execute(
-        query.where(Image.proposed_with.is_distinct_from(DRAWN)).values(enriching=Drafting.WAITING)
+        images.where(is_begun).values(
+            drafting=Drafting.WAITING, drafting_error=None, revision=Image.revision + 1
+        )
     )
-    return session.scalars(waiting.returning(Image.id)).first() is not None
+    return session.scalar(select(Image.id).where(here).limit(1)) is not None
 
 
 @contextmanager
@@ -69,7 +74,7 @@ def following_changes(session: Session, project: Project) -> Generator[None]:
         images = Image.project_id == project.id
         targets = [{key for key, term in terms.items() if not term.is_landmark} for terms in (before, after)]
         if targets[1] - targets[0]:
-            session.execute(update(Image).where(images).values(is_complete=False))
+            session.execute(update(Image).where(images, Image.is_complete).values(is_complete=False))
         is_restored = was_removed & after.keys()
         for category_id in sorted((before.keys() - after.keys()) | is_restored):
             categories.follow(session, require(session, Category, category_id))
@@ -111,7 +116,8 @@ def follow_edit(sheet: Sheet, edit: Edit) -> None:
     if ((is_typed or has_moved) and is_unchecked) or (has_moved and _wants_suggestions(sheet, edit)):
         # Boxes are corrected in bursts, and each reading costs tokens.
         jobs.enqueue(session, JobKind.CHECK, project_id, arguments, soon=is_typed)
-    if sentences and not jobs.find_active(session, JobKind.CALIBRATE, project_id):
+    is_due = not sheet.image.open_pairs or sheet.image.revision % 10 == 0  # A new fit needs many verdicts.
+    if sentences and is_due and not jobs.find_active(session, JobKind.CALIBRATE, project_id):
         jobs.enqueue(session, JobKind.CALIBRATE, project_id, soon=False)
     if sheet.image.rank is not None and (sheet.image.is_complete or not sheet.image.open_pairs):
         jobs.enqueue(session, JobKind.RANK, project_id, soon=False)

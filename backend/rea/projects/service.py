@@ -1,6 +1,5 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
 
 import sqlalchemy
 from sqlalchemy import select
@@ -10,7 +9,8 @@ from rea import limits
 from rea.errors import Conflict, Invalid, NotFound, TooLarge
 from rea.language.attributes import Attribute
 from rea.language.nouns import Noun, noun_of, suggest_labels
-from rea.language.vocabulary import Term, Vocabulary
+from rea.language.vocabulary import Vocabulary
+from rea.projects.policy import policy_of
 from rea.projects.schemas import CategoryUpdate, ProjectUpdate
 from rea.projects.tables import BoxKind, Category, Project
 from rea.terms import Split
@@ -147,16 +147,7 @@ def update_category(session: Session, project: Project, category: Category, chan
 
 
 def vocabulary(session: Session, project_id: int) -> Vocabulary:
-    query = select(Category).where(Category.project_id == project_id).order_by(Category.id)
-    categories = session.scalars(query).all()
-    former = frozendict({c.id: c.merged_into or c.id for c in categories if c.is_removed})
-    return _vocabulary(tuple(category.term for category in categories if not category.is_removed), former)
-
-
-@lru_cache(maxsize=64)
-def _vocabulary(terms: tuple[Term, ...], former: frozendict[int, int]) -> Vocabulary:
-    """Every edit needs one, and it remembers its look-alikes."""
-    return Vocabulary(terms, former)
+    return policy_of(session, project_id).vocabulary
 
 
 def _name(category: Category, name: str) -> None:

@@ -1,7 +1,8 @@
 from datetime import datetime
 from enum import StrEnum, auto
+from uuid import UUID, uuid4
 
-from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint
+from sqlalchemy import BigInteger, Connection, ForeignKey, UniqueConstraint, event, update
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from rea.db.columns import FRESH_IDS, Base, Json, now
@@ -29,6 +30,7 @@ class Project(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     deleted_at: Mapped[datetime | None]  # Set while it is in the trash.
 
+    categories_stamp: Mapped[UUID] = mapped_column(default=uuid4)  # New whenever one of them changes.
     guidelines: Mapped[str] = mapped_column(default="")
     # These get no drafts.
     written_splits: Mapped[list[Split]] = mapped_column(Json(list[Split]), default=list)
@@ -74,3 +76,11 @@ class Category(Base):
             self.is_landmark,
             tuple(self.attributes),
         )
+
+
+@event.listens_for(Category, "after_insert")
+@event.listens_for(Category, "after_update")
+def _restamp(_mapper: object, connection: Connection, category: Category) -> None:
+    connection.execute(
+        update(Project).where(Project.id == category.project_id).values(categories_stamp=uuid4())
+    )

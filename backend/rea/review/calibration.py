@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import batched
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, func, select, update
 from sqlalchemy.orm import Session
 lazy from sklearn.feature_extraction import DictVectorizer
 lazy from sklearn.linear_model import LogisticRegression
 lazy from sklearn.preprocessing import StandardScaler
 
-from rea.annotations.tables import Expression, Presence
+from rea.annotations.tables import Expression, PairEntry, Presence
 from rea.db.database import require
 from rea.images.tables import Flight, Image
 from rea.jobs.runner import Outcome, Run, Task
@@ -77,6 +77,7 @@ def _judged(query: Select[*tuple[Any, ...]], project_id: int) -> Select[*tuple[A
 
 def _rescore(session: Session, image_ids: Sequence[int], calibration: Calibration) -> None:
     """From the stored evidence: checking every sheet again would take fifty times as long."""
+    entries = []
     for image_id in image_ids:
         image = require(session, Image, image_id, lock=True)
         is_open = Expression.presence == Presence.LIVE, Expression.status == Status.PROPOSED
@@ -86,5 +87,9 @@ def _rescore(session: Session, image_ids: Sequence[int], calibration: Calibratio
         ):
             expression.confidence = calibration.confidence(expression.evidence or {})
             chances.append(expression.confidence)
+            entry = {"project_id": image.project_id, "image_id": image_id, "id": expression.id}
+            entries.append(entry | {"confidence": expression.confidence})
         image.most_confident, image.least_confident = max(chances, default=None), min(chances, default=None)
         image.revision += 1
+    if entries:
+        session.execute(update(PairEntry), entries)

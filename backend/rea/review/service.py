@@ -1,12 +1,17 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum, auto
+from functools import cache
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import Integer, Select, bindparam, literal_column, select
 from sqlalchemy.orm import Session
 
 from rea.images.tables import Image
 from rea.team import leases
+
+_KEPT = select(Image.id, Image.open_pairs).where(
+    Image.project_id == bindparam("project"), Image.id.in_(bindparam("keep", expanding=True))
+)
 
 
 class Order(StrEnum):
@@ -16,35 +21,46 @@ class Order(StrEnum):
     DOUBTFUL = auto()
 
 
-def _stages(order: Order, after: int) -> list[Select[int]]:
+@cache
+def _stages(order: Order, *, is_leasing: bool, skips_locked: bool = False) -> list[Select[int]]:
     """What comes first, and what then. Each can be read off an index, which one mixed order could not."""
-    ids = select(Image.id)
+    zero = literal_column("0", Integer)  # A parameter would hide that the partial indexes fit.
+    ids = select(Image.id).where(Image.project_id == bindparam("project"), Image.open_pairs > zero)
+    ids = ids.where(Image.deleted_at.is_(None))
+    if is_leasing:
+        ids = ids.where(
+            leases.is_free_for(bindparam("user")), Image.id.not_in(bindparam("tried", expanding=True))
+        )
+    if skips_locked:
+        ids = ids.with_for_update(key_share=True, skip_locked=True, of=Image)
     match order:
         case Order.USEFUL:
             distinct = ids.where(Image.duplicate_of.is_(None))  # A near-duplicate teaches least.
-            return [
-                distinct.where(Image.rank >= 0).order_by(Image.rank),
+            stages = [
+                distinct.where(Image.rank >= zero).order_by(Image.rank),
                 distinct.where(Image.rank.is_(None)),
                 ids.where(Image.duplicate_of.is_not(None)),
             ]
         case Order.IMAGES:
-            return [ids.where(Image.id > after), ids.where(Image.id <= after)]
+            stages = [ids.where(Image.id > bindparam("after")), ids.where(Image.id <= bindparam("after"))]
         case Order.CONFIDENT:
-            return [ids.order_by(Image.most_confident.desc())]
+            stages = [ids.order_by(Image.most_confident.desc())]
         case Order.DOUBTFUL:
-            return [ids.order_by(Image.least_confident)]
+            stages = [ids.order_by(Image.least_confident)]
+    return [stage.order_by(Image.id).limit(bindparam("limit", type_=Integer)) for stage in stages]
 
 
-def queue(
-    session: Session, project_id: int, order: Order, *only: ColumnElement[bool], after: int, limit: int
-) -> list[int]:
-    """The next images that have open pairs. Past the last one it starts over, so that none is left behind."""
+def _first(session: Session, stages: Iterable[Select[int]], limit: int, **values: object) -> list[int]:
     found: list[int] = []
-    for stage in _stages(order, after):
+    for stage in stages:
         if len(found) < limit:
-            is_open = stage.where(Image.project_id == project_id, Image.open_pairs > 0, *only)
-            found += session.scalars(is_open.order_by(Image.id).limit(limit - len(found)))
+            found += session.connection().scalars(stage, values | {"limit": limit - len(found)})
     return found
+
+
+def queue(session: Session, project_id: int, order: Order, *, after: int, limit: int) -> list[int]:
+    """The next images that have open pairs. Past the last one it starts over, so that none is left behind."""
+    return _first(session, _stages(order, is_leasing=False), limit, project=project_id, after=after)
 
 
 def lease(
@@ -59,19 +75,17 @@ def lease(
     limit: int,
 ) -> list[int]:
     """The next images that no one else has, which are then this referee's: those to keep, then new ones."""
-    kept = select(Image.id, Image.open_pairs).where(Image.project_id == project_id, Image.id.in_(keep))
-    open_pairs = {row.id: row.open_pairs for row in session.execute(kept)}
+    open_pairs = dict(session.execute(_KEPT, {"project": project_id, "keep": keep}).all() if keep else ())
     held = leases.take(session, [image_id for image_id in keep if image_id in open_pairs], user_id)
     given = [image_id for image_id in held if open_pairs[image_id] and image_id not in skip][:limit]
     tried = [*keep, *skip]
-    # More than once only where a colleague who asked at the same moment got some first.
-    while len(given) < limit:
-        only = leases.is_free_for(user_id), Image.id.not_in(tried)
-        found = queue(session, project_id, order, *only, after=after, limit=limit - len(given))
-        if not found:
-            break
-        given += leases.take(session, found, user_id)
-        tried += found
+    # Colleagues who ask at once pass each other's picks by. But a lock may also be a job's, and soon gone.
+    for skips_locked in True, False:
+        stages = _stages(order, is_leasing=True, skips_locked=skips_locked)
+        values = {"project": project_id, "user": user_id, "after": after}
+        while found := _first(session, stages, limit - len(given), tried=tried, **values):
+            given += leases.take(session, found, user_id)
+            tried += found
     leases.release(session, project_id, user_id, keep=[*held, *given])
     return given
 

@@ -5,8 +5,8 @@ from typing import Any
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import Select, select, tuple_
-from sqlalchemy.orm import Session
+from sqlalchemy import Row, Select, bindparam, select, tuple_
+from sqlalchemy.orm import QueryableAttribute, Session, lazyload, load_only
 
 from rea.accounts.tables import User
 from rea.annotations import words
@@ -18,7 +18,27 @@ from rea.search.filters import ImageFilter, PairFilter, RegionFilter
 from rea.search.pages import Page, Paging, Total, count
 from rea.terms import Authorship, Id, Output, Status
 
+type _Row = Row[*tuple[Any, ...]]
+type _Hits = Select[*tuple[Any, ...]]
+
 _MOST_BOXES = 20
+
+
+def _hits(table: type[Region | Expression], *columns: QueryableAttribute[Any]) -> _Hits:
+    return (
+        select(table.id, table.status, table.authorship, User.name, Image, *columns)
+        .join_from(table, Image)
+        .outerjoin(User, User.id == table.judged_by)
+        .where(table.id.in_(bindparam("ids", expanding=True)))
+        .order_by(Image.id, table.id)
+        .options(load_only(Image.name, Image.sha256), lazyload(Image.flight))
+    )
+
+
+_SHAPE = Region.category_id, Region.cx, Region.cy, Region.w, Region.h, Region.angle
+_TARGETS = select(Region.id, *_SHAPE).where(Region.id.in_(bindparam("ids", expanding=True)))
+_REGION_HITS = _hits(Region, *_SHAPE, Region.score, Region.is_described)
+_PAIR_HITS = _hits(Expression, Expression.text, Expression.target_ids, Expression.confidence, Expression.flag)
 
 
 class PairSearch(PairFilter, Paging):
@@ -68,9 +88,9 @@ def pairs(session: Session, project_id: int, search: PairSearch) -> Page[PairHit
     if terms := words.terms_of(project_id, search.patterns):
         matching = matching.where(PairEntry.image_id.in_(words.images_with(session, terms)))
     ids, cursor, total = _page(session, matching, search, search.from_image)
-    found = _with_images(session, Expression, ids)
+    found = _with_images(session, _PAIR_HITS, ids)
     target_ids = {*expression.target_ids[:_MOST_BOXES] for expression, _ in found}
-    regions = {row.id: row for row in session.scalars(select(Region).where(Region.id.in_(target_ids)))}
+    regions = {row.id: row for row in session.execute(_TARGETS, {"ids": [*target_ids]}).all()}
     hits = []
     for expression, shared in found:
         targets = [regions[key] for key in expression.target_ids[:_MOST_BOXES] if key in regions]
@@ -79,7 +99,7 @@ def pairs(session: Session, project_id: int, search: PairSearch) -> Page[PairHit
                 **shared,
                 category_id=targets[0].category_id if targets else None,
                 confidence=expression.confidence,
-                boxes=[target.box for target in targets],
+                boxes=[*map(_box, targets)],
                 text=expression.text,
                 targets=len(expression.target_ids),
                 flag=expression.flag.reason if expression.flag else None,
@@ -96,10 +116,10 @@ def regions(session: Session, project_id: int, search: RegionSearch) -> Page[Reg
             **shared,
             category_id=region.category_id,
             confidence=region.score,
-            boxes=[region.box],
+            boxes=[_box(region)],
             is_described=region.is_described,
         )
-        for region, shared in _with_images(session, Region, ids)
+        for region, shared in _with_images(session, _REGION_HITS, ids)
     ]
     return Page(items=hits, next=cursor, **dict(total))
 
@@ -130,13 +150,8 @@ def _page(
     return [row[1] for row in rows], cursor, total
 
 
-def _with_images[Row: (Region, Expression)](
-    session: Session, table: type[Row], ids: Sequence[UUID]
-) -> list[tuple[Row, dict[str, Any]]]:
+def _with_images(session: Session, hits: _Hits, ids: Sequence[UUID]) -> list[tuple[_Row, dict[str, Any]]]:
     """Each row, in order, with the fields that all hits have."""
-    query = (
-        select(table, Image, User.name).join_from(table, Image).outerjoin(User, User.id == table.judged_by)
-    )
     return [
         (
             row,
@@ -148,10 +163,13 @@ def _with_images[Row: (Region, Expression)](
                 "thumbnail_url": image.thumbnail_url,
                 "status": row.status,
                 "authorship": row.authorship,
-                "referee_name": referee_name,
+                "referee_name": row.name,
             },
         )
-        for row, image, referee_name in session.execute(
-            query.where(table.id.in_(ids)).order_by(Image.id, table.id)
-        )
+        for row in session.execute(hits, {"ids": ids}).all()
+        for image in [row.Image]
     ]
+
+
+def _box(region: _Row) -> Box:
+    return Box(region.cx, region.cy, region.w, region.h, region.angle)

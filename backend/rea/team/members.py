@@ -15,11 +15,12 @@ from rea.team.tables import Member
 
 
 def role_of(session: Session, user: User, project_id: int) -> Role | None:
-    if user.is_admin:
-        return Role.OWNER
-    return session.scalar(
-        select(Member.role).where(Member.project_id == project_id, Member.user_id == user.id)
-    )
+    mine = select(Member.role).where(Member.project_id == project_id, Member.user_id == user.id)
+    return role_given(user, session.scalar(mine))
+
+
+def role_given(user: User, as_member: Role | None) -> Role | None:
+    return Role.OWNER if user.is_admin else as_member
 
 
 def visible_to(user: User, least: Role = Role.VIEWER) -> ColumnElement[bool]:
