@@ -123,6 +123,8 @@ def test_confidence_follows_verdicts_but_never_those_on_test_flights(ana, projec
 
     waiting = ana.sheet(waiting.image)
     by_score = {waiting.target(e)["score"]: e["confidence"] for e in waiting.expressions}
+    confident = ana.get(f"/projects/{project['id']}/search/pairs", status="proposed", min_confidence=0.5)
+    assert confident["total"] == sum(e["confidence"] >= 0.5 for e in waiting.expressions) > 0
     old = ana.sheet(old.image)
     accepted = {
         score: mean(e["status"] == "accepted" for e in old.expressions if old.target(e)["score"] == score)
@@ -141,5 +143,3 @@ def test_the_queue_runs_from_either_end(ana, project, models, work):
 
     assert ana.get(f"/projects/{project['id']}/queue", order="confident") == [sure, middle, unsure]
     assert ana.get(f"/projects/{project['id']}/queue", order="doubtful") == [unsure, middle, sure]
-    confident = ana.get(f"/projects/{project['id']}/search/pairs", status="proposed", min_confidence=0.5)
-    assert confident["total"] == sum(e["confidence"] >= 0.5 for e in waiting.expressions) > 0
