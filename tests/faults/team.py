@@ -78,7 +78,7 @@ class Editor:
         self.rows[image["id"]] = [made | made["after"] for made in (region, sentence)]
 
     def _move_undo_and_repeat(self, image):
-        """The repeat is one that the network has held up. After the undo, only its id keeps it from applying."""
+        """The repeat was held up in the network. After the undo, only its id keeps it from applying."""
         move = [change(self.rows[image["id"]][0], box=box(self.place[0] + 5, self.place[1]))]
         edit_id = self._save(image, move)
         self._save(image, inverse(move))

@@ -31,7 +31,8 @@ def wait_for(condition, seconds=150):
     """The condition's first true value."""
     started = time.monotonic()
     while not (value := condition()):
-        assert (waited := time.monotonic() - started) < seconds, "waited in vain"
+        waited = time.monotonic() - started
+        assert waited < seconds, "waited in vain"
         time.sleep(min(1, 0.02 + waited / 10))
     return value
 
@@ -51,7 +52,7 @@ def running(command, **options):
 
 
 def new_postgres(folder, port, password):
-    """Makes a cluster in the folder, with the user `rea`. Gives the command that serves it, and its options."""
+    """Makes a cluster in the folder, for the user `rea`. Gives the command that serves it, with options."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     initdb, server = program("initdb", *debian), program("postgres", *debian)
     user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.

@@ -11,7 +11,9 @@ from celery.signals import worker_shutting_down
 
 from rea.installation import Installation
 from rea.jobs.broker import celery_app
+from rea.jobs.presence import present
 from rea.jobs.roles import Role
+from rea.jobs.runner import worker_name
 from rea.jobs.tables import Queue
 from rea.runtime.supervisor import release
 from rea.runtime.upkeep import SWEEP_SECONDS, TIDY_SECONDS
@@ -19,7 +21,10 @@ from rea_worker import tasks
 
 
 def run(role: Role, *, supervised: bool) -> None:
-    with Installation.open() as installation:
+    with (
+        Installation.open() as installation,
+        present(installation.settings.data_dir, role, worker_name(os.getpid())),
+    ):
         if supervised:
             threading.Thread(target=_leave_with_parent, args=[installation], daemon=True).start()
         installation.broker.connect()

@@ -17,7 +17,7 @@ from rea.images import pixels, tiles, video
 from rea.images.camera import Camera
 from rea.images.fingerprints import fingerprint
 from rea.images.strips import minding_the_disk, picture_of
-from rea.storage.files import Storage, replacing
+from rea.storage.files import Storage, replacing, sha256_of
 
 EVERY_SECONDS = 2.0
 
@@ -73,9 +73,7 @@ def watched(storage: Storage, file: Path, step: str = "decode") -> AbstractConte
 
 
 def _store(storage: Storage, file: Path) -> Stored:
-    header = pixels.inspect(file)
-    with file.open("rb") as stream:
-        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+    header, sha256 = pixels.inspect(file), sha256_of(file)
     if not all(path.exists() for path in storage.image_files(sha256)):
         try:
             with minding_the_disk():

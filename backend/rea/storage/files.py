@@ -1,6 +1,7 @@
 """The data folder, and writes that are whole or absent."""
 
 import errno
+import hashlib
 import os
 import random
 import shutil
@@ -122,6 +123,11 @@ def replacing(path: Path, *, durable: bool = True) -> Generator[Path]:
             sync(path.parent)  # A file's name is its folder's content.
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def sync(path: Path) -> None:
