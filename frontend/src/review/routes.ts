@@ -1,3 +1,6 @@
+import { queryClient } from "../api/client";
+import { meQuery, projectQuery, sheetQuery } from "../api/queries";
+import { prefetch } from "./canvas/tiles";
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import type { Order } from "../api/types";
 import { type Filter, oneOf, parseFilter, text } from "../search/filter";
@@ -11,6 +14,20 @@ const isBounds = (value: unknown): value is Bounds =>
   value.every(Number.isFinite) &&
   value[0] < value[2] &&
   value[1] < value[3];
+
+type Arrival = { params: { projectId: number; imageId?: number }; cause: string };
+
+/** Not waited for: these load while the view's script does, and not one after the other once it has. */
+function loader({ params: { projectId, imageId }, cause }: Arrival): void {
+  if (cause !== "enter") return;
+  queryClient.prefetchQuery(meQuery);
+  queryClient.prefetchQuery(projectQuery(projectId));
+  if (imageId)
+    queryClient.ensureQueryData(sheetQuery(imageId)).then(
+      ({ image }) => prefetch(image),
+      () => {}, // The view asks again, and shows the error.
+    );
+}
 
 const pairs = createRoute({
   getParentRoute,
@@ -27,6 +44,7 @@ const pairs = createRoute({
     order: oneOf("images", "confident", "doubtful")(order),
     find: find ? parseFilter({ ...find }) : undefined,
   }),
+  loader,
   component: lazyRouteComponent(() => import("./pairs/PairsView"), "PairsView"),
 });
 
@@ -43,6 +61,7 @@ const image = createRoute({
     region: text(search.region),
     at: isBounds(search.at) ? search.at : undefined,
   }),
+  loader,
   component: lazyRouteComponent(() => import("./image/ImageView"), "ImageView"),
 });
 
@@ -55,6 +74,7 @@ const grid = createRoute({
     status: oneOf("accepted")(search.status),
     order: oneOf("doubtful")(search.order),
   }),
+  loader,
   component: lazyRouteComponent(() => import("./grid/GridView"), "GridView"),
 });
 
@@ -66,6 +86,7 @@ const writing = createRoute({
     image: positive(search.image),
     region: text(search.region),
   }),
+  loader,
   component: lazyRouteComponent(() => import("./writing/WritingView"), "WritingView"),
 });
 
