@@ -155,7 +155,7 @@ def test_a_round_is_trained_promoted_downloaded_and_rolled_back(page, api, proje
     generator = page.get_by_role("region", name="Generator")
     generator.get_by_label("Minutes").fill("0.1")
     generator.get_by_role("button", name="Train now").click()
-    expect(page.get_by_role("cell", name=re.compile("romoted: "))).to_be_visible(timeout=300_000)
+    expect(page.get_by_role("cell", name=re.compile("romoted: "))).to_be_visible(timeout=120_000)
     expect(page.get_by_role("columnheader", name="AP")).to_be_visible()
     if page.get_by_role("button", name="Promote").is_visible():
         page.get_by_role("button", name="Promote").click()

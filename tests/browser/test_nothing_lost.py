@@ -45,6 +45,41 @@ def test_edits_and_half_a_sentence_survive_a_reload(page, api, project, street):
     assert accepted(api, image) == judged
 
 
+def test_a_scene_text_that_is_being_typed_survives_a_reload(page, api, project, street):
+    [image] = street()
+    api.edit(image, {"kind": "image", "before": {"scene_text": ""}, "after": {"scene_text": "A road."}})
+    open_pairs(page, project)
+    page.get_by_label("Scene", exact=True).fill("A street.")
+
+    page.reload()
+
+    wait_for(lambda: api.sheet(image).image["scene_text"] == "A street.")
+
+
+def test_a_second_look_survives_a_reload_both_half_given_and_unsent(api, project, street, join):
+    [image], base = street(), f"/projects/{project['id']}"
+    sheet = api.sheet(image)
+    api.edit(image, change(sheet.about(sheet.at(120, 380))[0], status="accepted"))
+    api.put(f"{base}/sampling", {"share": 1})
+    page, _ = join("referee")
+    page.goto(f"{base}/second-look")
+    page.route("**/second-looks/*", lambda route: route.abort())
+    click(page, (120, 380))
+    page.get_by_label("Comment").fill("It is orange.")
+
+    page.reload()
+    page.get_by_role("button", name="A detail is false").click()
+    expect(page.get_by_text("Your answer is not saved yet")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Your answer is not saved yet")).to_be_visible()
+    page.unroute_all(behavior="wait")
+
+    expect(page.get_by_text("No pair waits for your second look")).to_be_visible()
+    [look] = api.get(f"{base}/disagreements")
+    assert (look["finding"], look["comment"]) == ("false_detail", "It is orange.")
+    assert look["clicks"] == [pytest.approx({"x": 120, "y": 380}, abs=3)]
+
+
 def test_work_goes_on_across_images_while_the_network_is_down(page, api, project, street):
     first, second = street(2)
     with page.expect_response(f"**{second['tile_url'].format(z=0, x=0, y=0)}") as tile:
@@ -64,9 +99,10 @@ def test_work_goes_on_across_images_while_the_network_is_down(page, api, project
 def test_an_edit_whose_reply_was_lost_is_applied_once(page, api, project, street):
     [image] = street()
     open_pairs(page, project)
-    page.route(EDITS, lambda route: (route.fetch(), route.abort()), times=1)
+    page.route(EDITS, lambda route: (route.fetch(), route.abort()))
     judge(page)
     expect(page.get_by_text("1 edit not saved yet")).to_be_visible()
+    page.unroute_all(behavior="wait")
     saved(page)
     assert len(api.get(f"/images/{image['id']}/edits")) == 1
 
@@ -75,7 +111,7 @@ def test_edits_outlast_a_server_restart(page, api, server, project, street):
     [image] = street()
     open_pairs(page, project)
     server.process.terminate()
-    server.process.wait(30)
+    server.process.wait(120)
     try:
         judged = {judge(page), judge(page)}
         expect(page.get_by_text("2 edits not saved yet")).to_be_visible()

@@ -76,7 +76,7 @@ def test_a_search_is_reviewed_as_a_queue(page, api, project, street):
     assert {row["id"] for row in rows if row["status"] == "rejected"} == {row["id"] for row in hits}
 
 
-def test_a_screenful_of_crops_is_judged_at_once_and_undone_at_once(page, api, project, street):
+def test_marked_crops_survive_a_reload_and_are_judged_and_undone_at_once(page, api, project, street):
     images = street(2)
     car, truck = (category["id"] for category in project["categories"])
 
@@ -89,6 +89,10 @@ def test_a_screenful_of_crops_is_judged_at_once_and_undone_at_once(page, api, pr
     cells.first.click()
     press(page, "ArrowRight", "2")
     assert serious_findings(page) == []
+    page.reload()
+    expect(page.get_by_role("button", name="Save 2 marks, accept the other 4")).to_be_visible()
+    for crop in cells.locator("img").all():
+        expect(crop).not_to_have_js_property("naturalWidth", 0)
     page.wait_for_timeout(400)  # A verdict any sooner counts as a slip.
     press(page, "a")
     saved(page)

@@ -1,3 +1,4 @@
+import re
 from functools import partial
 
 from playwright.sync_api import expect
@@ -14,9 +15,11 @@ def test_a_search_lives_in_the_address_and_is_reviewed_as_a_queue(page, api, pro
     results = page.get_by_role("region", name="Results")
 
     page.get_by_label("Words in a sentence").fill("blue")
+    expect(page).to_have_url(re.compile("text=blue"))
     expect(results.get_by_text(markup)).to_be_visible()
     page.get_by_role("combobox", name="Status").click()
     page.get_by_role("option", name="Proposed").click()
+    expect(page).to_have_url(re.compile("status=proposed"))
     page.reload()
 
     find = partial(api.get, f"/projects/{project['id']}/search/pairs", text="blue", status="proposed")

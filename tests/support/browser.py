@@ -51,24 +51,28 @@ def open_image(page, image):
     expect(page.locator(".map[aria-busy=false]")).to_be_visible()
 
 
-def on_screen(page, x, y):
-    """Where a point of the street is while the whole image is in view."""
+def on_screen(page, *points):
+    """Where points of the street are while the whole image is in view."""
+    expect(page.locator(".map[aria-busy]")).to_be_visible()
+    # The map takes a new size or view only as it paints, and until then a click means what it last showed.
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     frame = page.locator(".map").bounding_box()
     scale = min((frame["width"] - 16) / 800, (frame["height"] - 16) / 500)
     middle_x, middle_y = frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2
-    return middle_x + (x - 400) * scale, middle_y + (y - 250) * scale
+    return [(middle_x + (x - 400) * scale, middle_y + (y - 250) * scale) for x, y in points]
 
 
 def click(page, *points):
     for point in points:
-        page.mouse.click(*on_screen(page, *point))
+        page.mouse.click(*on_screen(page, point)[0])
 
 
-def drag(page, start, *points):
-    page.mouse.move(*on_screen(page, *start))
+def drag(page, *points):
+    start, *rest = on_screen(page, *points)
+    page.mouse.move(*start)
     page.mouse.down()
-    for point in points:
-        page.mouse.move(*on_screen(page, *point), steps=2)
+    for point in rest:
+        page.mouse.move(*point, steps=2)
     page.mouse.up()
 
 
