@@ -29,3 +29,14 @@ def anchors(page):
     """As GitHub makes them from the headings."""
     headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def commands(block):
+    """Of a shell block, without comments."""
+    lines = (re.sub(r"(^|\s)#.*", "", line).strip() for line in block.text.replace("\\\n", " ").splitlines())
+    return [line for line in lines if line]
+
+
+def quoted(page):
+    """What the prose sets as code."""
+    return [" ".join(span.split()) for span in re.findall(r"`([^`]+)`", prose(page))]
