@@ -158,6 +158,22 @@ def test_what_is_unsafe_or_ambiguous_is_refused_with_its_cause(tmp_path, file, c
     assert cause in str(found.problems[0])
 
 
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("a.json", '[{"data": {"image": "a.jpg", "x": [%s]}}]' % ("[1,]," * 100_000)),
+        ("a.json", '[{"data": {"image": "data:image/png;base64,%s"}}]' % ("A/" * 500_000)),
+        ("a.txt", "9" * 10**6 + "x 1 2 3 4"),
+    ],
+    ids=["trailing commas", "a picture as its own address", "digits"],
+)
+def test_a_long_entry_takes_no_time_by_the_square_of_its_length(tmp_path, file, text):
+    """Each took minutes."""
+    (tmp_path / file).write_text(text)
+    found = Found(tmp_path)
+    assert len(found.images) + len(found.problems) == 1
+
+
 def test_naming_the_format_settles_what_is_ambiguous(tmp_path):
     (tmp_path / "a.txt").write_text("10 20 30 20 30 40 10 40 3 0")
     assert Found(tmp_path, stated="dota").image.regions[0].category == "3"

@@ -32,8 +32,9 @@ def written(folder, name, images, names=NAMES, **options):
 class Found:
     """What the files in a folder say of images with these paths."""
 
-    def __init__(self, folder, paths=("a.jpg",), stated=None):
+    def __init__(self, folder, paths=("a.jpg",), stated=None, places=None):
         self._files, self._paths = list(scan(folder)), paths
+        self._places = places or [UTM] * len(paths)
         self.sets, self.problems = detection.detect(self._files, stated)
         self.images, self.notes = {}, []
         matcher = Matcher((path, path) for path in paths)
@@ -60,4 +61,4 @@ class Found:
         return [file for file in self._files if str(file.name.parent) == os.path.normpath(folder)]
 
     def rasters(self):
-        return [(path, SIZE, UTM) for path in self._paths]
+        return [(path, SIZE, place) for path, place in zip(self._paths, self._places, strict=False)]

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-lazy from pydantic import ValidationError
 
-from rea.errors import Invalid, NotFound, explain
+from rea.errors import Invalid, NotFound
 from rea.formats.names import Family, Format
-lazy from rea.cli.terminal import checked_name, project_named, showing_progress
+lazy from rea.cli.terminal import checked, checked_name, project_named, showing_progress
 lazy from rea.datasets import exporting, importing, outlook
 lazy from rea.datasets.choices import ExportOptions
 lazy from rea.db.database import require
@@ -102,23 +101,19 @@ def export(
     """Write a project's accepted work."""
     if format_ == Format.QWEN and family is None and sys.stdin.isatty():
         family = typer.prompt(f"Model family ({', '.join(Family)})")
-    try:
-        options = ExportOptions.model_validate(
-            {
-                "format": format_,
-                "family": family,
-                "tile": tile,
-                "overlap": overlap,
-                "include_proposed": include_proposed,
-                "complete_only": complete_only,
-                "with_images": with_images,
-                "originals": originals,
-                "splits": _words(split.lower()),
-                "origins": _words(origin.lower()),
-            }
-        )
-    except ValidationError as error:
-        raise Invalid(f"{explain(error.errors())}.") from error
+    options = checked(
+        ExportOptions,
+        format=format_,
+        family=family,
+        tile=tile,
+        overlap=overlap,
+        include_proposed=include_proposed,
+        complete_only=complete_only,
+        with_images=with_images,
+        originals=originals,
+        splits=_words(split.lower()),
+        origins=_words(origin.lower()),
+    )
     with Installation.open() as installation:
         db, project_id = installation.db, project_named(installation, project)
         with db.read() as session:

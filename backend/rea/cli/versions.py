@@ -4,13 +4,12 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-lazy from pydantic import BaseModel, ValidationError
 lazy from rich.console import Console
 lazy from rich.table import Table
 lazy from sqlalchemy import select
 
-from rea.errors import Invalid, NotFound, explain
-lazy from rea.cli.terminal import checked_name, project_named, showing_progress
+from rea.errors import Invalid, NotFound
+lazy from rea.cli.terminal import checked, checked_name, project_named, showing_progress
 lazy from rea.db.trash import including_deleted
 lazy from rea.images.tables import Image
 lazy from rea.installation import Installation
@@ -40,7 +39,7 @@ def split(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the result, and change nothing.")] = False,
 ) -> None:
     """Deal a project's flights into train, val and test. Those of one place stay together."""
-    shares = _checked(Shares, val=val, test=test)
+    shares = checked(Shares, val=val, test=test)
     with Installation.open() as installation:
         db, project_id = installation.db, project_named(installation, project)
         with db.read() as session:
@@ -76,7 +75,7 @@ def create(
     url: Annotated[str | None, typer.Option(help="Where it will be published.")] = None,
 ) -> None:
     """Freeze the accepted work."""
-    form = _checked(
+    form = checked(
         VersionCreate, name=name, licence=licence, description=description, creator=creator, url=url
     )
     with Installation.open() as installation, showing_progress(installation.db) as task:
@@ -185,13 +184,6 @@ def purge(
                 "An import, export or backup is under way. A server ends the purge later, or run this again."
             )
     print(f"Purged {counted(len(found), 'image')}. Backups made earlier still hold them.")
-
-
-def _checked[Form: BaseModel](form: type[Form], **values: object) -> Form:
-    try:
-        return form.model_validate(values)
-    except ValidationError as error:
-        raise Invalid(f"{explain(error.errors())}.") from error
 
 
 def _print_results(results: Results) -> None:

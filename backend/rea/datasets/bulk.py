@@ -85,17 +85,8 @@ def rows_of(project_id: int, image_id: int, size: Size, record: ImageRecord, fil
         if targets:
             box = record.regions[first := targets[0]].box
             of_target = category_ids[first], box.size, *measures.place_of(box, (0, 0, *size)), rivals[first]
-        entries.append(
-            (
-                own_id,
-                image_id,
-                measures.lot_of(numbers[at]),
-                len(text.split()),
-                len(targets),
-                text_key,
-                *of_target,
-            )
-        )
+        of_text = len(text.split()), len(targets), text_key
+        entries.append((own_id, image_id, measures.lot_of(numbers[at]), *of_text, *of_target))
 
     terms: list[_Row] = [(image_id, words.terms_of(project_id, text_keys))] if text_keys else []
     counts = Counter(

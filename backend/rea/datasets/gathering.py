@@ -33,7 +33,8 @@ from rea.terms import Authorship, Status
 type _Row = Row[*tuple[Any, ...]]
 
 _AT_ONCE = 200  # Images.
-_STATUSES, _AUTHORSHIPS = ({member.value: member for member in kind} for kind in (Status, Authorship))
+_STATUSES = {status.value: status for status in Status}
+_AUTHORSHIPS = {authorship.value: authorship for authorship in Authorship}
 
 
 class _Source(msgspec.Struct):
@@ -171,7 +172,7 @@ class _Gatherer:
                 span = _stored_span(text, sources)
                 if span is None and targets:
                     span = find_target(text, self.nouns[record.regions[targets[0]].category])
-                bounds = _read_window(window).bounds if window else None
+                bounds = astuple(_read_window(window)) if window else None
                 record.expressions.append(
                     ExpressionRecord(text, targets, status, span, _AUTHORSHIPS[by], bounds)
                 )

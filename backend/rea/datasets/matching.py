@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from rea import limits
 from rea.errors import Invalid
 from rea.formats.output import flattened
 from rea.storage.paths import parts_of
@@ -32,7 +33,7 @@ class Matcher[Found]:
     def find(self, path: str, *, label_file: PurePosixPath) -> Found | None:
         if not self._by_end:
             return None
-        wanted = parts_of(path) or [""]
+        wanted = parts_of(path[-2 * limits.PATH_CHARACTERS :]) or [""]
         folded = tuple(map(fold, wanted))
         end = next((folded[i:] for i in range(len(folded)) if folded[i:] in self._by_end), None)
         if end is None:

@@ -18,7 +18,7 @@ from rea.formats.collector import Page
 from rea.formats.record import Size
 from rea.formats.source import SourceFile
 from rea.geometry.georeference import Georeference
-from rea.images import intake, pixels
+from rea.images import intake
 from rea.images.tables import Alias, Image
 from rea.storage.files import Storage
 
@@ -40,8 +40,8 @@ type Picture = SourceFile | Known
 def size_of(storage: Storage, picture: Picture) -> Size:
     if isinstance(picture, Known):
         return picture.size
-    with intake.watched(storage, picture.path):
-        return pixels.upright_size(picture.path)
+    header = intake.header_of(storage, picture.path)
+    return header.width, header.height
 
 
 class Surroundings:
@@ -138,6 +138,7 @@ class Surroundings:
 
 def _georeferenced(storage: Storage, files: Sequence[SourceFile]) -> Iterator[tuple[str, Size, Georeference]]:
     for file in files:
-        with suppress(ReaError, OSError), intake.watched(storage, file.path):  # The import reports a fault.
-            if place := pixels.inspect(file.path).georeference:
-                yield str(file.name), pixels.upright_size(file.path), place
+        with suppress(ReaError, OSError):  # Reported when it is imported.
+            header = intake.header_of(storage, file.path)
+            if header.georeference:
+                yield str(file.name), (header.width, header.height), header.georeference

@@ -5,15 +5,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import IO, Annotated, Any
+from typing import IO, Any
 
-from msgspec import Meta, Struct, ValidationError, convert
+from msgspec import Struct, ValidationError
 lazy import shapely
 
+from rea import limits
 from rea.errors import Invalid
 from rea.formats import json_stream
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Span, key_of, rounded, stated_size, stated_split, stated_status
+from rea.formats.entries import (
+    Four,
+    Number,
+    Span,
+    Word,
+    key_of,
+    parsed,
+    rounded,
+    stated_size,
+    stated_split,
+    stated_status,
+)
 from rea.formats.output import Output
 from rea.formats.record import (
     AttributeRecord,
@@ -25,54 +37,59 @@ from rea.formats.record import (
 )
 from rea.formats.source import LabelSet, SourceFile, Surroundings
 from rea.geometry.box import Box, Outline
+from rea.text import printable
 
 FILE = "annotations.json"
 INFO: dict[str, object] = {"info": {"description": "Made with REA-Engine"}, "licenses": []}
 _NO_KEY = " "  # Keys are stripped.
 
 
-type _Key = int | float | str
-type _Number = Annotated[float, Meta(ge=-1e7, le=1e7)]
-type _Polygons = list[list[_Number]]
+type _Polygons = list[list[Number]]
 
 
-# Structs, where other formats have pydantic's models: they are ten times as quick, and COCO files are large.
 class Category(Struct):
-    id: _Key
-    name: str | int | float
+    id: Word
+    name: Word
     landmark: bool = False
     attributes: object = None
 
 
 class Image(Struct, kw_only=True):
-    id: _Key
+    id: Word
     file_name: str | int
-    width: _Number | None = None
-    height: _Number | None = None
+    width: Number | None = None
+    height: Number | None = None
     complete: bool | None = None
-    not_exhaustive_category_ids: Sequence[_Key] = ()
-    flight: Annotated[str, Meta(pattern=r"^[^\x00-\x1f\ud800-\udfff]*\Z", max_length=600)] | int | None = None
+    not_exhaustive_category_ids: Sequence[Word] = ()
+    flight: Word | None = None
     split: str | None = None
 
     def page(self, into: Collector, *, is_complete: bool) -> Page:
         size, split = stated_size(self.width, self.height), stated_split(self.split)
         page = into.page(str(self.file_name), size, is_complete=is_complete, split=split)
         page.flight = None if self.flight is None else str(self.flight)
+        if page.flight and not (
+            printable(page.flight).split() == page.flight.split()
+            and len(page.flight) <= limits.PATH_CHARACTERS
+        ):
+            raise Invalid(
+                f"The flight of {page.path} is no name: it is too long, or holds control characters."
+            )
         return page
 
 
 class Annotation(Struct, kw_only=True):
-    id: _Key | None = None
-    category_id: _Key
-    bbox: tuple[_Number, _Number, _Number, _Number]
-    rotated_bbox: tuple[_Number, _Number, _Number, _Number, _Number] | None = None
+    id: Word | None = None
+    category_id: Word
+    bbox: Four
+    rotated_bbox: tuple[Number, Number, Number, Number, Number] | None = None
     segmentation: object = None  # Run-length masks are no outline, and cost the annotation nothing.
     outline: _Polygons | None = None
     attributes: object = None
     iscrowd: bool | float | None = False
     ignore: bool | float | None = False
     status: str | None = None
-    score: _Number | None = None
+    score: Number | None = None
 
     def category(self, names: Mapping[str, str]) -> str:
         if (name := names.get(key_of(self.category_id))) is None:
@@ -85,7 +102,7 @@ class Annotation(Struct, kw_only=True):
         if isinstance(self.attributes, dict):
             tags = {name: value for name, value in self.attributes.items() if isinstance(value, str)}
             rotation = self.attributes.get("rotation") or 0  # CVAT's, of the box in `bbox` about its centre.
-            angle = convert(rotation, float, strict=False) % 360
+            angle = parsed(rotation, Number) % 360
         box = Box(*self.rotated_bbox or (left + width / 2, top + height / 2, width, height, angle))
         polygons = self.outline or self.segmentation
         into.region(
@@ -103,7 +120,7 @@ class Annotation(Struct, kw_only=True):
 
 class _Expression(Struct):
     text: str
-    annotation_ids: list[_Key] | None = None
+    annotation_ids: list[Word] | None = None
     status: str | None = None
     target_span: Span | None = None
 
@@ -125,26 +142,28 @@ def instances(file: SourceFile, into: Collector) -> dict[str, Page]:
     """Gives the images by their ids."""
     names = categories(file, into)
     pages = {key: _page(image, names, into) for key, image in _by_id(file, "images", Image, into)}
-    is_listed = False
+    is_listed, strays = False, set[str]()
     for key, value in json_stream.members(file):
         if key == "annotations":
             is_listed = value is not None
-            for line, raw, page in owned(json_stream.listed(key, value), pages, into):
+            for line, raw, page in owned(json_stream.listed(key, value), pages, into, strays):
                 with into.entry(line, page):
-                    entry = convert(raw, Annotation, strict=False)
+                    entry = parsed(raw, Annotation)
                     entry.add_to(
                         page, entry.category(names), _NO_KEY if entry.id is None else key_of(entry.id), into
                     )
         elif key == "expressions":
             for line, raw, page in owned(json_stream.listed(key, value), pages, into):
                 with into.entry(line):
-                    said = convert(raw, _Expression, strict=False)
+                    said = parsed(raw, _Expression)
                     keys = None if said.annotation_ids is None else [*map(key_of, said.annotation_ids)]
                     status = stated_status(said.status)
                     into.expression(page, said.text, keys, line, status=status, span=said.target_span)
     # A list of images with no `annotations` at all, as test sets ship, says nothing of what is in them.
-    for page in () if is_listed else pages.values():
-        page.is_complete = False
+    # A box that names no image may be of any; one that names an unknown image, of any that seems empty.
+    for page in pages.values():
+        if not is_listed or _NO_KEY in strays or (strays and not page.regions):
+            page.is_complete = False
     return pages
 
 
@@ -154,7 +173,7 @@ def categories(file: SourceFile, into: Collector) -> dict[str, str]:
     for key, category in _by_id(file, "categories", Category, into):
         attributes = []
         with suppress(ValidationError):  # Other tools have their own ideas of them.
-            attributes = convert(category.attributes, list[AttributeRecord])
+            attributes = parsed(category.attributes, list[AttributeRecord])
         with into.entry(None):
             names[key] = into.category(
                 str(category.name), is_landmark=category.landmark, attributes=attributes
@@ -173,12 +192,14 @@ def listed(file: SourceFile, name: str) -> json_stream.Entries:
 
 
 def owned[Owner](
-    entries: json_stream.Entries, owners: Mapping[str, Owner], into: Collector
+    entries: json_stream.Entries, owners: Mapping[str, Owner], into: Collector, strays: set[str] | None = None
 ) -> Iterator[tuple[int, Any, Owner]]:
-    """Each entry, with its line and what its `image_id` names."""
+    """Each entry, with its line and what its `image_id` names. `strays` gathers the ids that name nothing."""
     for line, raw in entries:
         if (owner := owners.get(owner_of(raw))) is None:
             report_orphan(raw, line, into)
+            if strays is not None:
+                strays.add(owner_of(raw))
         else:
             yield line, raw, owner
 
@@ -186,7 +207,7 @@ def owned[Owner](
 def owner_of(raw: object) -> str:
     """An entry's `image_id`. Where it has none, what no id can be."""
     key = raw.get("image_id") if isinstance(raw, dict) else None
-    return _NO_KEY if key is None else key_of(key)
+    return key_of(key) if isinstance(key, (int, float, str)) else _NO_KEY
 
 
 def report_orphan(raw: object, line: int, into: Collector) -> None:
@@ -201,7 +222,7 @@ def _by_id[Listed: (Category, Image)](
     for line, raw in listed(file, name):
         entry: Listed | None = None
         with into.entry(line):
-            entry = convert(raw, shape, strict=False)
+            entry = parsed(raw, shape)
         if entry is None:
             continue
         key, fingerprint = key_of(entry.id), hash(repr(entry))
@@ -221,7 +242,7 @@ def _page(image: Image, names: Mapping[str, str], into: Collector) -> Page:
 def _outline(polygons: object, box: Box) -> Outline | None:
     """None where they are no polygons, or only the box's own corners."""
     try:
-        flat = [p for p in convert(polygons, _Polygons, strict=False) if len(p) >= 6 and len(p) % 2 == 0]
+        flat = [p for p in parsed(polygons, _Polygons) if len(p) >= 6 and len(p) % 2 == 0]
     except ValidationError:
         return None
     rings = [[*zip(polygon[::2], polygon[1::2], strict=True)] for polygon in flat]

@@ -32,7 +32,7 @@ from rea.storage.files import is_disk_full
 from rea.terms import Split, Status
 from rea.text import Name, Sentence, fold
 
-_MOST_PROBLEMS = 1000
+_MOST_PROBLEMS, _MOST_NOTES = 1000, 10
 _HEADER_LINES = 100
 _FARTHEST = 2e6  # Pixels.
 _NAME, _SENTENCE = TypeAdapter[str](Name), TypeAdapter[str](Sentence).validator
@@ -110,6 +110,10 @@ class Collector:
             self.problems.append(Problem(self._label_file, reason, line))
         if page:
             page.is_complete = False
+
+    def note(self, decision: str) -> None:
+        if decision not in self.notes and len(self.notes) < _MOST_NOTES:
+            self.notes.append(decision)
 
     def category(
         self, name: str, *, is_landmark: bool = False, attributes: Sequence[AttributeRecord] = ()
@@ -289,16 +293,8 @@ class _Entry(AbstractContextManager[None]):
         pass
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
-        match error:
-            case None:
-                return False
-            case Invalid():
-                reason = str(error)
-            case ValidationError():
-                reason = f"{explain(error.errors())}."
-            case msgspec.ValidationError():
-                reason = f"{str(error).replace('$.', '')}."
-            case _:
-                return False
+        if error is None or not isinstance(error, Invalid | msgspec.ValidationError):
+            return False
+        reason = str(error) if isinstance(error, Invalid) else f"{str(error).replace('`$.', '`')}."
         self.into.report(reason, self.line, self.page)
         return True

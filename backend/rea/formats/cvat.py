@@ -49,6 +49,8 @@ def _image(node: Node, into: Collector) -> None:
     width, height = map(round, node.numbers("width", "height"))
     page = into.page(node.get("name", ""), (width, height), is_complete=node.get("complete") != "false")
     page.split = Split.named(subset := node.get("subset", ""))
+    if page.split is None and subset.lower() not in {"", "default"}:
+        into.note(f"Its subset {subset[:40]!r} is none of train, val and test, so it comes in as train.")
     page.other_path = f"images/{subset}/{page.path}"
     for key, shape in enumerate(node.children("*")):
         if shape.tag != "tag":

@@ -161,8 +161,8 @@ def _of_json(file: SourceFile) -> Format:
             if key in {"grounding", "detection", "conversations", "messages"}:
                 break
             if key == "images" and isinstance(value, Iterator):
-                _, first = next(value, (0, None))
-                return Format.MDETR if isinstance(first, dict) and "caption" in first else Format.COCO
+                said = [isinstance(image, dict) and "caption" in image for _, image in islice(value, 20)]
+                return Format.MDETR if sum(said) > len(said) / 3 else Format.COCO
     return _of_entry(seen)
 
 

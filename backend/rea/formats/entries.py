@@ -1,16 +1,28 @@
 """The parts of JSON entries that several formats share."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, TypeForm
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from msgspec import Meta, convert
 
+from rea import limits
 from rea.errors import Invalid
 from rea.formats.record import Size
-from rea.geometry.box import Box, Coordinate, Point
+from rea.geometry.box import Box, Point
 from rea.terms import Split, Status
 
 _STATUSES = frozendict({status.value: status for status in Status})
+
+
+type Word = str | int | float  # An id or a name, which a file may give as a number.
+type Number = Annotated[float, Meta(ge=-1e7, le=1e7)]
+type Four = tuple[Number, Number, Number, Number]
+type Span = tuple[int, int]
+
+
+def parsed[Shape](raw: object, shape: TypeForm[Shape]) -> Shape:
+    """It takes "7" for 7 and 1 for true. Call it within a collector's `entry`, which reports a fault."""
+    return convert(raw, shape, strict=False)  # type: ignore[no-any-return]
 
 
 def key_of(value: object) -> str:
@@ -28,28 +40,8 @@ def stated_status(name: object) -> Status | None:
     raise Invalid(f"Its status {str(name)[:40]!r} is none of proposed, accepted and rejected.")
 
 
-def as_list(value: object) -> object:
+def as_list[Item](value: Item | list[Item]) -> list[Item]:
     return value if isinstance(value, list) else [value]
-
-
-type Key = Annotated[str, BeforeValidator(key_of)]
-type StatedStatus = Annotated[Status, BeforeValidator(stated_status)]
-type Score = Annotated[float, Field(allow_inf_nan=False)]
-type Four = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
-type Span = tuple[int, int]
-
-
-class Entry(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
-
-
-class Sized(Entry):
-    width: Coordinate | None = None
-    height: Coordinate | None = None
-
-    @property
-    def size(self) -> Size | None:
-        return stated_size(self.width, self.height)
 
 
 def stated_size(width: float | None, height: float | None) -> Size | None:
@@ -58,7 +50,7 @@ def stated_size(width: float | None, height: float | None) -> Size | None:
 
 def joined(spans: Sequence[Span], text: str) -> Span | None:
     """One span for words that stand together."""
-    if not spans:
+    if not spans or len(text) > limits.EXPRESSION_CHARACTERS:
         return None
     start, end = min(start for start, _ in spans), max(end for _, end in spans)
     inside = range(max(start, 0), min(end, len(text)))
@@ -81,7 +73,7 @@ def is_rectangle(ring: Sequence[Point], tolerance: float = 0.2) -> bool:
 
 def stated_split(name: str | None) -> Split | None:
     """An unknown one is refused. It would fall to `train`, and may have been meant for testing."""
-    split = Split.named(name or "")
+    split = Split.named(name) if name else None
     if split is None and name and name.strip().lower() not in {"", "trainval"}:
         raise Invalid(f"The split {name[:40]!r} is none of train, val and test. Rename it, or leave it out.")
     return split

@@ -4,15 +4,15 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import Field
+from msgspec import Meta, Struct
 lazy import shapely
 
 from rea.errors import Invalid
 from rea.formats import json_stream
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Entry, is_rectangle, rounded
+from rea.formats.entries import Number, Word, as_list, is_rectangle, parsed, rounded, stated_split
 from rea.formats.output import Output
 from rea.formats.record import Dataset, ImageRecord, Size
 from rea.formats.source import LabelSet, SourceFile, Surroundings
@@ -25,30 +25,41 @@ from rea.text import fold
 FILE = "annotations.geojson"
 _CATEGORY_KEYS = ("label", "category", "class", "class_name", "classname", "category_name")
 _RESERVED = frozenset({"label", "image", "split", "status", "ignore", "expressions", "score"})
+_VERDICTS = frozendict({status.value: status for status in (Status.PROPOSED, Status.REJECTED)})
 
-type _Position = Annotated[list[Annotated[float, Field(allow_inf_nan=False)]], Field(min_length=2)]
-type _Rings = Annotated[list[Annotated[list[_Position], Field(min_length=3)]], Field(min_length=1)]
+type _Position = Annotated[list[Annotated[float, Meta(ge=-1e9, le=1e9)]], Meta(min_length=2)]
+type _Rings = Annotated[list[Annotated[list[_Position], Meta(min_length=3)]], Meta(min_length=1)]
 
 
-class _Polygon(Entry):
-    type: Literal["Polygon"]
+class _Polygon(Struct, tag="Polygon"):
     coordinates: _Rings
 
 
-class _MultiPolygon(Entry):
-    type: Literal["MultiPolygon"]
-    coordinates: Annotated[list[_Rings], Field(min_length=1)]
+class _MultiPolygon(Struct, tag="MultiPolygon"):
+    coordinates: Annotated[list[_Rings], Meta(min_length=1)]
 
 
-class _Feature(Entry):
-    geometry: Annotated[_Polygon | _MultiPolygon, Field(discriminator="type")]
+class _Said(Struct):
+    """The properties that have a meaning here."""
+
+    split: str | None = None
+    status: object = None  # Other maps have their own, such as "under construction".
+    ignore: bool | None = False
+    score: Number | None = None
+    confidence: object = None  # Likewise, such as "high".
+    expressions: Word | list[Word] | None = None
+    proposed_expressions: Word | list[Word] | None = None
+
+
+class _Feature(Struct):
+    geometry: _Polygon | _MultiPolygon
     properties: dict[str, Any] | None = None
 
     @property
     def rings(self) -> Outline:
         """The outer ones, not closed."""
         shape = self.geometry
-        outer = [shape.coordinates[0]] if shape.type == "Polygon" else [p[0] for p in shape.coordinates]
+        outer = [shape.coordinates[0]] if isinstance(shape, _Polygon) else [p[0] for p in shape.coordinates]
         return [[(x, y) for x, y, *_ in ring[: -1 if ring[0] == ring[-1] else None]] for ring in outer]
 
 
@@ -63,7 +74,7 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
         pages = [into.page(path, size, is_complete=False) for path, size, _ in rasters]
         for line, raw in _features(file):
             with into.entry(line):
-                feature = _Feature.model_validate(raw)
+                feature = parsed(raw, _Feature)
                 rings, stated = feature.rings, {k.lower(): v for k, v in (feature.properties or {}).items()}
                 if crs == LON_LAT and any(abs(x) > 180 or abs(y) > 90 for x, y in rings[0]):
                     raise Invalid("It is not in longitude and latitude, and the file names no other `crs`.")
@@ -87,20 +98,21 @@ def _is_named(path: str, stated: object) -> bool:
 def _add(
     page: Page, box: Box, outline: Outline | None, stated: dict[str, Any], line: int, into: Collector
 ) -> None:
-    key, score = page.regions, stated.get("score", stated.get("confidence"))
-    status = Status.PROPOSED if stated.get("status") == Status.PROPOSED else None
-    page.split = Split.strictest([page.split, Split.named(str(stated.get("split")))])
+    key, said = page.regions, parsed(stated, _Said)
+    score = parsed(said.confidence, Number) if isinstance(said.confidence, float) else None
+    status = _VERDICTS.get(str(said.status).strip().lower())
+    page.split = Split.strictest([page.split, stated_split(said.split)])
     into.region(
         *(page, _category(stated), box),
         key=key,
         outline=outline,
-        is_ignore=stated.get("ignore") is True,
+        is_ignore=bool(said.ignore),
         status=status,
-        score=score if isinstance(score, float) and math.isfinite(score) else None,
+        score=score if said.score is None else said.score,
         attributes={k: v for k, v in stated.items() if v and isinstance(v, str) and k not in _RESERVED},
     )
-    for name, says in (("expressions", status), ("proposed_expressions", Status.PROPOSED)):
-        for text in stated[name] if isinstance(stated.get(name), list) else ():
+    for texts, says in ((said.expressions, status), (said.proposed_expressions, Status.PROPOSED)):
+        for text in as_list(texts or []):
             into.expression(page, str(text), [key], line, status=says)
 
 
@@ -109,14 +121,14 @@ def _crs(file: SourceFile) -> str:
     with closing(json_stream.members(file)) as members:
         for key, value in members:
             if key == "crs" and isinstance(value, dict) and isinstance(value.get("properties"), dict):
-                name = str(value["properties"].get("name"))
+                name = str(value["properties"].get("name"))[:80]
                 # Only a code reaches the projection library, which would open any file that it was given.
                 if code := re.fullmatch(
                     r"(?:urn:ogc:def:crs:)?(EPSG|ESRI):[\d.]*?:?(\d+)", name, re.IGNORECASE
                 ):
                     return LON_LAT if code[2] == "4326" else f"{code[1].upper()}:{code[2]}"
                 if not name.upper().endswith("CRS84"):
-                    raise Invalid(f"Its `crs` must be an EPSG code, but is {name[:80]}.")
+                    raise Invalid(f"Its `crs` must be an EPSG code, but is {name}.")
     return LON_LAT
 
 

@@ -24,6 +24,7 @@ type Entries = Iterator[tuple[int, Any]]  # Each with its line.
 _MARK = re.compile(r"\S")
 _OPENING = re.compile(r',\s*\{\s*"[^"]*"')  # Of an object that follows another, up to its first key.
 _decode = json.JSONDecoder().raw_decode
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _encoder = msgspec.json.Encoder()
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
@@ -131,7 +132,8 @@ class _Cursor:
             except json.JSONDecodeError as error:
                 may_go_on = error.pos > len(self._text) - 16 or error.msg.startswith("Unterminated")
                 if "trailing comma" in error.msg:
-                    self._text = self._text[: error.pos] + self._text[error.pos + 1 :]
+                    rest = _STRING_OR_LAST_COMMA.sub(r"\1", self._text[self._at :])
+                    self._text = self._text[: self._at] + rest
                 elif not (may_go_on and self._fill()):
                     self._at += max(error.pos - self._at, 0) * (not may_go_on)
                     raise self.fault("It is cut short" if may_go_on else error.msg) from error
@@ -178,11 +180,9 @@ def encoded(value: object) -> bytes:
 
 def _in_ascii(text: bytes) -> bytes:
     """Training code opens files in the locale's encoding."""
-    return (
-        text
-        if text.isascii()
-        else _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text.decode()).encode()
-    )
+    if text.isascii():
+        return text
+    return _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text.decode()).encode()
 
 
 class JsonList:

@@ -5,59 +5,69 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import unquote
 
-from pydantic import BeforeValidator
+from msgspec import Struct, field
 
 from rea.errors import Invalid
 from rea.formats import json_stream
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Entry, Score, StatedStatus, as_list, rounded
+from rea.formats.entries import (
+    Number,
+    Word,
+    as_list,
+    parsed,
+    rounded,
+    stated_size,
+    stated_split,
+    stated_status,
+)
 from rea.formats.output import Output, size_of
 from rea.formats.record import Dataset, ImageRecord
 from rea.formats.source import LabelSet, Surroundings
 from rea.formats.xml_stream import element, encoded
-from rea.geometry.box import Box, Coordinate
-from rea.terms import Split, Status
+from rea.geometry.box import Box
+from rea.terms import Status
 
 FILE, CONFIG = "tasks.json", "label_config.xml"
 _OURS, _IGNORE = "REA-Engine", "ignore"
-_PICTURE = re.compile(r".*\.(jpe?g|png|tiff?|webp)(\?.*)?", re.IGNORECASE)
+_PICTURE = re.compile(r"\.(jpe?g|png|tiff?|webp)(\?|$)", re.IGNORECASE)
+_SHAPELESS = ("ellipse", "keypoint", "textarea", "choices")  # The last two repeat their region's shape.
 
 
-class _Value(Entry):
-    x: Coordinate | None = None
-    y: Coordinate = 0
-    width: Coordinate = 0
-    height: Coordinate = 0
-    rotation: Coordinate | None = 0
-    points: Sequence[tuple[Coordinate, Coordinate]] = ()
-    rectanglelabels: Sequence[str] = ()
-    polygonlabels: Sequence[str] = ()
-    labels: Sequence[str] = ()
-    choices: Sequence[str] = ()
-    text: Annotated[Sequence[str], BeforeValidator(as_list)] = ()
+class _Value(Struct):
+    x: Number | None = None
+    y: Number | None = None
+    width: Number = 0
+    height: Number = 0
+    rotation: Number | None = 0
+    points: Sequence[tuple[Number, Number]] = ()
+    rectanglelabels: Sequence[Word] = ()
+    polygonlabels: Sequence[Word] = ()
+    labels: Sequence[Word] = ()
+    choices: Sequence[Word] = ()
+    text: Word | list[Word] = []
 
 
-class _Result(Entry):
-    id: str | None = None
+class _Result(Struct):
+    id: Word | None = None
     type: str = ""
-    original_width: Coordinate | None = None
-    original_height: Coordinate | None = None
-    value: _Value = _Value()
-    score: Score | None = None
-    status: StatedStatus | None = None
+    original_width: Number | None = None
+    original_height: Number | None = None
+    value: _Value = field(default_factory=_Value)
+    score: Number | None = None
+    status: str | None = None
 
 
-class _Work(Entry):
-    result: Sequence[_Result] = ()
+class _Work(Struct):
+    result: Sequence[_Result]
     was_cancelled: bool = False
     ground_truth: bool = False
-    model_version: str | None = None
+    model_version: Word | None = None
 
 
-class _Task(Entry):
+class _Task(Struct):
     data: dict[str, Any]
     annotations: Sequence[_Work] = ()
     predictions: Sequence[_Work | int] = ()  # An export gives only their ids unless it is asked for more.
@@ -68,14 +78,14 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
     with into.reading(file):
         for line, raw in json_stream.entries(file):
             with into.entry(line):
-                task = _Task.model_validate(raw)
+                task = parsed(raw, _Task)
                 done = [work for work in task.annotations if not work.was_cancelled]
                 guesses = [work for work in task.predictions if isinstance(work, _Work)][-1:]
                 # Of several people's work, the ground truth or else the last. It was made from the guesses.
                 chosen = sorted(done, key=lambda work: work.ground_truth)[-1:]
                 guesses = [work for work in guesses if not done or work.model_version == _OURS]
                 page = _page(task, [*work.result for work in chosen + guesses], into)
-                page.is_complete = bool(done) and task.data.get("complete") is not False
+                page.is_complete = bool(done) and parsed(task.data.get("complete"), bool | None) is not False
                 for work in chosen + guesses:
                     status = None if chosen and work is chosen[0] else Status.PROPOSED
                     for key, results in _regions(work):
@@ -86,16 +96,18 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
 
 def _page(task: _Task, results: Sequence[_Result], into: Collector) -> Page:
     texts = [value for value in task.data.values() if isinstance(value, str)]
-    address = task.data.get("image") or next(filter(_PICTURE.fullmatch, texts), None)
+    address = task.data.get("image") or next(filter(_PICTURE.search, texts), None)
     if not isinstance(address, str):
         raise Invalid("Its `data` names no image.")
-    sizes = [(r.original_width, r.original_height) for r in results]
-    size = next(((round(width), round(height)) for width, height in sizes if width and height), None)
-    page = into.page(address, size, is_complete=False, split=Split.named(str(task.data.get("split"))))
+    size = next(filter(None, (stated_size(r.original_width, r.original_height) for r in results)), None)
+    page = into.page(
+        address, size, is_complete=False, split=stated_split(parsed(task.data.get("split"), str | None))
+    )
     path = unquote(address.partition("?d=")[2] or address.partition("?")[0])
-    page.other_path = re.sub(
-        r".*/upload/(\d+/)?([0-9a-f]{8}-)?", "", path
-    )  # An upload's name gains a prefix.
+    _, is_uploaded, name = path.rpartition("/upload/")
+    page.other_path = (
+        re.sub(r"^(\d+/)?([0-9a-f]{8}-)?", "", name) if is_uploaded else path
+    )  # It gains a prefix.
     return page
 
 
@@ -118,16 +130,18 @@ def _shaped(results: Sequence[_Result]) -> list[_Result]:
 def _region(
     results: Sequence[_Result], key: object, status: Status | None, page: Page, line: int, into: Collector
 ) -> None:
-    shaped = [result for result in _shaped(results) if not result.type.startswith(("ellipse", "keypoint"))]
+    shaped = [result for result in _shaped(results) if not result.type.startswith(_SHAPELESS)]
     if not shaped or page.size is None:
         raise Invalid(
-            f"It has a result of type `{results[0].type}`. Only rectangles and polygons can be read."
+            f"Its result of type `{results[0].type}` has no rectangle or polygon. Only those can be read."
         )
     value, values = shaped[0].value, [result.value for result in results]
     across, down = page.size[0] / 100, page.size[1] / 100
     ring = [(round(x * across, 3), round(y * down, 3)) for x, y in value.points]
     if value.x is None:
         box = Box.around(ring)
+    elif value.y is None:
+        raise Invalid("Its rectangle has no `y`.")
     else:
         angle, w, h = (value.rotation or 0) % 360, value.width * across, value.height * down
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
@@ -135,7 +149,7 @@ def _region(
         box = Box(*rounded([*centre, w, h, angle]))
     names = chain.from_iterable([*v.rectanglelabels, *v.polygonlabels, *v.labels] for v in values)
     into.region(
-        *(page, next(names, "object"), box),
+        *(page, str(next(names, "object")), box),
         key=key,
         outline=[ring] if len(ring) > 2 else None,
         is_ignore=any(_IGNORE in v.choices for v in values),
@@ -143,8 +157,8 @@ def _region(
         score=shaped[0].score if status else None,
     )
     for result in results:
-        for text in result.value.text:
-            into.expression(page, text, [key], line, status=status or result.status)
+        for text in as_list(result.value.text):
+            into.expression(page, str(text), [key], line, status=status or stated_status(result.status))
 
 
 def emit(dataset: Dataset, out: Output) -> None:

@@ -5,13 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, islice
 from typing import Any
 
-from msgspec import convert
-
 from rea import limits
 from rea.errors import Invalid
 from rea.formats import coco, json_stream, visdrone
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Span, joined, key_of, stated_split, stated_status
+from rea.formats.entries import Span, joined, key_of, parsed, stated_split, stated_status
 from rea.formats.grouping import grouped
 from rea.formats.output import Output
 from rea.formats.record import Dataset, ExpressionRecord
@@ -46,7 +44,7 @@ def collect(labels: LabelSet, _around: Surroundings, into: Collector) -> None:
         for sentences in grouped(_sentences(file, into)):
             page, seen = None, set[str]()
             for line, raw, targets in sentences:
-                image = convert(raw, _Image, strict=False)
+                image = parsed(raw, _Image)
                 if page is None:
                     page = image.page(into, is_complete=False)
                     page.split = page.split or stated
@@ -62,7 +60,7 @@ def _sentences(file: SourceFile, into: Collector) -> Iterator[tuple[str, tuple[i
     def by_sentence() -> Iterator[tuple[str, tuple[bool, int, Any]]]:
         for line, raw in coco.listed(file, "images"):
             with into.entry(line):
-                yield key_of(convert(raw, _Image, strict=False).id), (True, line, raw)
+                yield key_of(parsed(raw, _Image).id), (True, line, raw)
         for key, value in json_stream.members(file):
             for line, raw in json_stream.listed(key, value) if key == "annotations" else ():
                 yield coco.owner_of(raw), (False, line, raw)
@@ -102,7 +100,7 @@ def _add(
     keys, span = [], None
     for at, raw in boxed:
         with into.entry(at):
-            entry = convert(raw, _Annotation, strict=False)
+            entry = parsed(raw, _Annotation)
             category = entry.category(names)
             # A box is repeated for each sentence that names it.
             if (key := repr((category, entry.bbox, entry.rotated_bbox))) not in seen:

@@ -4,14 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from io import StringIO
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator
+from msgspec import Struct
 
 from rea.errors import Invalid
 from rea.formats import json_stream
 from rea.formats.collector import Collector, Page
-from rea.formats.entries import Entry, Four, Sized, Span, StatedStatus, as_list, joined, rounded, stated_split
+from rea.formats.entries import (
+    Four,
+    Number,
+    Span,
+    Word,
+    as_list,
+    joined,
+    parsed,
+    rounded,
+    stated_size,
+    stated_split,
+    stated_status,
+)
 from rea.formats.grouping import grouped
 from rea.formats.output import Output, size_of
 from rea.formats.record import Dataset
@@ -22,31 +34,34 @@ from rea.terms import Split, Status
 FILE = "annotations_odvg.jsonl"
 
 
-def _boxes(value: object) -> object:
-    return value if isinstance(value, list) and value and isinstance(value[0], list) else [value]
-
-
-class _Region(Entry):
-    bbox: Annotated[list[Four], BeforeValidator(_boxes)]
-    phrase: Annotated[Sequence[str], BeforeValidator(as_list)] = ()
+class _Region(Struct):
+    bbox: list[object]  # One box or several. msgspec 0.23 crashes on a union of a bounded number and a tuple.
+    phrase: Word | list[Word] = ""
     tokens_positive: Sequence[Span] = ()
-    category: str = "object"  # Only detection lines, and our own, have one.
-    status: StatedStatus | None = None
+    category: Word = "object"  # Only detection lines, and our own, have one.
+    status: str | None = None
+
+    @property
+    def boxes(self) -> list[Four]:
+        are_several = self.bbox and isinstance(self.bbox[0], list)
+        return parsed(self.bbox if are_several else [self.bbox], list[Four])
 
 
-class _Grounding(Entry):
+class _Grounding(Struct):
     caption: str
     regions: list[_Region]
-    status: StatedStatus | None = None
+    status: str | None = None
 
 
-class _Detection(Entry):
-    instances: list[_Region]
+class _Detection(Struct):
+    instances: list[object]  # Each is parsed alone, so that a bad one costs only itself.
 
 
-class _Line(Sized):
-    filename: str
-    split: str = ""
+class _Line(Struct):
+    filename: str | int
+    width: Number | None = None
+    height: Number | None = None
+    split: str | None = None
     grounding: _Grounding | None = None
     detection: _Detection | None = None
 
@@ -67,30 +82,33 @@ def _image(lines: json_stream.Entries, into: Collector) -> None:
     page, seen, has_objects = None, set[str](), False
 
     def keys_of(page: Page, region: _Region) -> Iterator[str]:
-        for bounds in region.bbox:
+        category, status = str(region.category), stated_status(region.status)
+        for bounds in region.boxes:
             # A box is repeated for each sentence that names it.
-            if (key := repr((region.category, bounds))) not in seen:
-                into.region(page, region.category, Box.from_bounds(*bounds), key=key, status=region.status)
+            if (key := repr((category, bounds))) not in seen:
+                into.region(page, category, Box.from_bounds(*bounds), key=key, status=status)
                 seen.add(key)
             yield key
 
     problems = into.counts["problems"]
     for line, raw in lines:
         with into.entry(line):
-            entry = _Line.model_validate(raw)
+            entry = parsed(raw, _Line)
             if not (entry.detection or entry.grounding):
                 raise Invalid("It has neither `grounding` nor `detection`.")
             split = stated_split(entry.split)
-            page = page or into.page(entry.filename, entry.size, is_complete=False)
+            page = page or into.page(
+                str(entry.filename), stated_size(entry.width, entry.height), is_complete=False
+            )
             page.split = Split.strictest([page.split, split])
             has_objects |= entry.detection is not None
             for instance in entry.detection.instances if entry.detection else ():
                 with into.entry(line):
-                    list(keys_of(page, instance))
+                    list(keys_of(page, parsed(instance, _Region)))
             if said := entry.grounding:
                 for text, span, regions in _sentences(said):
                     keys = [*keys_of(page, region) for region in regions]
-                    into.expression(page, text, keys, line, status=said.status, span=span)
+                    into.expression(page, text, keys, line, status=stated_status(said.status), span=span)
     if page:
         page.is_complete = has_objects and into.counts["problems"] == problems
 
@@ -113,7 +131,7 @@ def _sentences(said: _Grounding) -> list[tuple[str, Span | None, list[_Region]]]
     """A caption about one thing is its sentence. In a caption about several, each phrase is one."""
     by_phrase = defaultdict(list)
     for region in said.regions:
-        by_phrase[" ".join(region.phrase)].append(region)
+        by_phrase[" ".join(map(str, as_list(region.phrase)))].append(region)
     if len(by_phrase) > 1:
         return [(phrase, None, regions) for phrase, regions in by_phrase.items()]
     spans = said.regions[0].tokens_positive if said.regions else ()

@@ -85,10 +85,10 @@ class Problem:
 
     def __str__(self) -> str:
         where = f"{self.name}, line {self.line}" if self.line else self.name
-        # A name may hold what a terminal would obey, or a database refuse.
-        return "".join(
-            c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in f"{where}: {self.reason}"
-        )
+        # A file's own words may be of any length, and hold what a terminal would obey or a database refuse.
+        text = f"{where}: {self.reason}"
+        text = text if len(text) < 1000 else f"{text[:750]}\N{HORIZONTAL ELLIPSIS}{text[-200:]}"
+        return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import count
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator
+from msgspec import Struct
 
 from rea.errors import Invalid
 from rea.formats import coco, json_stream
 from rea.formats.collector import Collector
-from rea.formats.entries import Entry, Key, StatedStatus, as_list, stated_split
+from rea.formats.entries import Word, as_list, key_of, parsed, stated_split, stated_status
 from rea.formats.output import Output
 from rea.formats.record import Dataset, ExpressionRecord
 from rea.formats.source import LabelSet, Surroundings
@@ -23,16 +23,16 @@ INSTANCES = "instances.json"
 _NO_TARGET = -1
 
 
-class _Sentence(Entry):
-    raw: str | None = None
-    sent: str | None = None
-    status: StatedStatus | None = None
+class _Sentence(Struct):
+    raw: Word | None = None
+    sent: Word | None = None
+    status: str | None = None
 
 
-class _Ref(Entry):
-    ann_id: Annotated[list[Key], BeforeValidator(as_list)]
-    split: str = ""
+class _Ref(Struct):
+    ann_id: list[Word] | Word
     sentences: list[_Sentence]
+    split: str | None = None
 
 
 def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
@@ -48,11 +48,12 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
             return
         for line, raw, page in coco.owned(json_stream.entries(refs), pages, into):
             with into.entry(line):
-                ref = _Ref.model_validate(raw)
+                ref = parsed(raw, _Ref)
                 page.split = Split.strictest([page.split, stated_split(ref.split)])
-                keys = [key for key in ref.ann_id if key != str(_NO_TARGET)]
+                keys = [key for key in map(key_of, as_list(ref.ann_id)) if key != str(_NO_TARGET)]
                 for said in ref.sentences:
-                    into.expression(page, said.raw or said.sent or "", keys, line, status=said.status)
+                    text, status = str(said.raw or said.sent or ""), stated_status(said.status)
+                    into.expression(page, text, keys, line, status=status)
     for page in into.pages:
         page.is_complete, page.other_path = False, f"images/{page.path}"
 

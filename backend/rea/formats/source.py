@@ -87,7 +87,7 @@ class LabelSet:
 
 def number(text: str | None, what: str) -> float:
     try:
-        value = float((text or "").replace(",", "."))
+        value = float((text or "").replace(",", ".").replace("_", "?"))  # Python alone reads 1_0 as ten.
     except ValueError:
         value = math.nan
     if not abs(value) <= 1e7:
@@ -96,7 +96,7 @@ def number(text: str | None, what: str) -> float:
 
 
 def is_number(text: str) -> bool:
-    return re.fullmatch(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", text, re.IGNORECASE) is not None
+    return re.fullmatch(r"[-+]?(\d++[.,]?\d*|\.\d+)(e[-+]?\d+)?", text, re.IGNORECASE) is not None
 
 
 def reason_of(error: ReaError | OSError | UnicodeError) -> str:

@@ -31,7 +31,7 @@ _LONGEST_LIST = 10**6  # Bytes.
 def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
     names = _class_names(labels, around, into)
     if in_pixels := _is_in_pixels(labels.files):
-        into.notes.append("Its numbers are read as pixels, since they run far past 1.")
+        into.note("Its numbers are read as pixels, since they run far past 1.")
     for file in labels.files:
         with into.reading(file):
             size = around.size_of(file.stem, file.name)
@@ -45,7 +45,7 @@ def collect(labels: LabelSet, around: Surroundings, into: Collector) -> None:
                     points = _scaled(values, (1, 1) if in_pixels else size)
                     _add(page, _name(kind, names), points, score, labels.format, into)
     if not names and into.categories:
-        into.notes.append("No data.yaml or classes.txt names its classes, so they are numbered.")
+        into.note("No data.yaml or classes.txt names its classes, so they are numbered.")
 
 
 def _add(
@@ -58,6 +58,8 @@ def _add(
 ) -> None:
     if len(points) < 2:
         raise Invalid("It has too few numbers: YOLO has a class and 4, or a class and 8.")
+    if len(points) == 3 and format_ == Format.YOLO_OBB:
+        raise Invalid("It has too few numbers: YOLO-OBB has a class and 8.")
     if len(points) == 2:
         into.region(page, category, Box(*points[0], *points[1]), score=score)
     elif len(points) == 4 and format_ == Format.YOLO_OBB:
@@ -97,7 +99,7 @@ def _class_names(labels: LabelSet, around: Surroundings, into: Collector) -> dic
         if is_list and file.path.stat().st_size < _LONGEST_LIST:
             with into.reading(file):
                 if listed := _listed(file):
-                    into.notes.append(f"Its classes are named by {file.name}.")
+                    into.note(f"Its classes are named by {file.name}.")
                     into.is_exhaustive = file.name.suffix.lower() in _YAML  # Else labelling may be under way.
                     return {key: into.category(name) for key, name in listed.items()}
     return {}
