@@ -128,8 +128,7 @@ class Ours:
         return len(self.referees[0]("GET", f"/projects/{self.project}/search/pairs?{asked}")["items"])
 
     def next_item(self, referee: Client) -> Item:
-        [key] = referee("POST", f"/projects/{self.project}/queue", {"limit": 1})
-        return self.open(referee, key)
+        return dict(referee("POST", f"/projects/{self.project}/next", {}))
 
     def open(self, referee: Client, key: int) -> Item:
         return dict(referee("GET", f"/images/{key}"))

@@ -1,6 +1,7 @@
 """A plain accept rechecks only part of its sheet."""
 
 from random import Random
+from uuid import UUID
 
 import pytest
 from sqlalchemy import select
@@ -13,8 +14,9 @@ from rea.drafts.proposal import Proposal, ProposedRegion
 from rea.geometry.box import Box
 from rea.language.meaning import Colour
 from rea.language.scene import Grade, WeakDetection
+from rea.terms import Status
 from tests.conftest import one_stack
-from tests.support.referee import change
+from tests.support.referee import box, change
 
 
 def crowd(random, kinds, count):
@@ -57,3 +59,24 @@ def test_a_whole_recheck_finds_nothing_that_the_accepts_left_out(installation, a
             before = derived(session, sheet)
             recheck(sheet)
             assert derived(session, sheet) == before
+
+
+def test_rows_that_were_kept_open_give_way_to_what_another_process_wrote(installation, ana, image):
+    first, second, *_ = ana.sheet(image).expressions
+    ana.edit(image, change(first, status="accepted"))
+    with installation.db.write() as session:
+        sheet = Sheet.load(session, image["id"], lock=True)
+        sheet.expressions[UUID(second["id"])].status = Status.REJECTED
+        recheck(sheet)
+
+    assert ana.send(image, change(second, status="accepted")).status_code == 409
+    assert [row["status"] for row in ana.sheet(image).expressions[:2]] == ["accepted", "rejected"]
+
+
+@one_stack
+def test_a_refused_edit_leaves_nothing_in_the_rows_that_are_kept_open(ana, image):
+    start = ana.sheet(image)
+    outside = change(start.regions[0], box=box(-500, -500))
+
+    assert ana.send(image, change(start.expressions[0], status="accepted"), outside).status_code == 422
+    assert vars(ana.sheet(image)) == vars(start)

@@ -50,3 +50,11 @@ def test_another_projects_image_cannot_be_leased_by_naming_it(ana, ben, base, ad
     own = ben.project("Ben's")
     assert ben.post(f"/projects/{own['id']}/queue", {"keep": [image["id"]]}) == []
     assert ana.post(f"{base}/queue", {}) == [image["id"]]
+
+
+@one_stack
+def test_next_gives_each_referee_an_image_of_their_own_with_all_that_is_on_it(ana, ben, base, add):
+    [image] = add(1)
+
+    assert ana.post(f"{base}/next", {}) == ana.get(f"/images/{image['id']}")
+    assert ben.post(f"{base}/next", {}) is None

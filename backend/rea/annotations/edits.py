@@ -1,6 +1,6 @@
 """Applies a person's edit: whole or not at all, and once however often it is sent."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from uuid import UUID
 
 from sqlalchemy import bindparam, select
@@ -59,7 +59,7 @@ def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -
         raise Invalid("An edit may change each region, each expression and the image only once.")
     changes = [in_todays_terms(change, sheet.vocabulary) for change in changes]
     _refuse_stale(sheet, changes)
-    is_plain = all(_only_accepts(sheet, change) for change in changes)
+    is_plain = only_accept(sheet, changes)
 
     for change in changes:
         _write(sheet, change, by)
@@ -74,7 +74,7 @@ def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -
     for change in implied:
         _write(sheet, change, by)
 
-    if is_plain and all(_only_accepts(sheet, change) for change in implied):
+    if is_plain and only_accept(sheet, implied):
         recheck_accepted(sheet, {*(key for key in ids if key), *(change.id for change in implied)})
     else:
         recheck(sheet)
@@ -87,7 +87,7 @@ def apply(sheet: Sheet, edit_id: UUID, changes: Sequence[Change], *, by: User) -
         changes=[*changes, *implied],
     )
     sheet.session.add(edit)
-    sheet.session.flush()
+    sheet.flush()
     return edit
 
 
@@ -137,6 +137,10 @@ def _refuse_stale(sheet: Sheet, changes: Sequence[Change]) -> None:
             f"This was changed in the meantime.{f' The latest edit is by {author}.' if author else ''}",
             current,
         )
+
+
+def only_accept(sheet: Sheet, changes: Iterable[Change]) -> bool:
+    return all(_only_accepts(sheet, change) for change in changes)
 
 
 def _only_accepts(sheet: Sheet, change: Change) -> bool:

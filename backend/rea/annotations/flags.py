@@ -93,7 +93,7 @@ def _score(sheet: Sheet, expressions: Iterable[Expression]) -> None:
     for expression in expressions:
         if expression.status == Status.PROPOSED and not expression.touched:
             known = evidence.gather(sheet, expression)
-            assign(expression, evidence=known, confidence=sheet.calibration.confidence(known))
+            assign(expression, evidence=known, confidence=sheet.policy.calibration.confidence(known))
 
 
 def _count(sheet: Sheet) -> None:

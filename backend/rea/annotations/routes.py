@@ -5,9 +5,10 @@ from fastapi import APIRouter, Header, Query, Response
 
 from rea.annotations import edits, history
 from rea.annotations.schemas import EditCreate, EditRead, EditSaved, RegionHistory, SheetRead, StaleEdit
-from rea.annotations.sheet import Sheet, image_of
-from rea.api.dependencies import CurrentUser, Db
+from rea.annotations.sheet import image_of
+from rea.api.dependencies import CurrentUser, Db, OpenSheets
 from rea.api.errors import problems
+from rea.api.replies import Ready
 from rea.db.database import require
 from rea.drafts import service as drafts
 from rea.errors import NotFound, TooLarge
@@ -20,30 +21,41 @@ router = APIRouter(tags=["annotations"], responses=problems(NotFound))
 
 @router.get("/images/{image_id}", response_model=SheetRead, responses={304: {}})
 def read_sheet(
-    image_id: Id, db: Db, response: Response, if_none_match: Annotated[str | None, Header()] = None
-) -> SheetRead | Response:
+    image_id: Id, db: Db, desk: OpenSheets, if_none_match: Annotated[str | None, Header()] = None
+) -> Response:
     """The image with its regions and expressions, rejected ones too."""
     with db.read() as session:
         image = image_of(session, image_id)
-        tag = f'"{image.created_at.timestamp()}-{image.revision}-{image.drafting}"'
-        if tag == if_none_match:
-            return Response(status_code=304, headers={"ETag": tag})
-        response.headers["ETag"] = tag
-        return Sheet.of(session, image, outlines=True).read()
+        tag = {"ETag": f'"{image.created_at.timestamp()}-{image.revision}-{image.drafting}"'}
+        if tag["ETag"] == if_none_match:
+            return Response(status_code=304, headers=tag)
+        reply = Ready((sheet := desk.take(session, image)).read(), headers=tag)
+    desk.put(sheet)
+    return reply
 
 
-@router.put("/images/{image_id}/edits/{edit_id}", responses={409: {"model": StaleEdit}, **problems(TooLarge)})
-def save_edit(image_id: Id, edit_id: UUID, form: EditCreate, db: Db, user: CurrentUser) -> EditSaved:
+@router.put(
+    "/images/{image_id}/edits/{edit_id}",
+    response_model=EditSaved,
+    responses={409: {"model": StaleEdit}, **problems(TooLarge)},
+)
+def save_edit(
+    image_id: Id, edit_id: UUID, form: EditCreate, db: Db, desk: OpenSheets, user: CurrentUser
+) -> Response:
     """Applies one gesture whole, unless someone changed the same fields first. Sending it again is safe."""
     with db.write() as session:
-        sheet = Sheet.load(session, image_id, lock=True)
+        sheet = desk.take(session, image_of(session, image_id, lock=True))
+        keeps_its_rows = edits.only_accept(sheet, form.changes)
         edit = edits.apply(sheet, edit_id, form.changes, by=user)
         drafts.follow_edit(sheet, edit)
-        return EditSaved(
+        saved = EditSaved(
             edit=EditRead.model_validate(edit),
             image=ImageRead.model_validate(sheet.image),
             expressions=sheet.read_expressions(),
         )
+    if keeps_its_rows:
+        desk.put(sheet)
+    return Ready(saved)
 
 
 @router.get("/images/{image_id}/edits")

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from sqlalchemy import ColumnDefault, Select, bindparam, select
 from sqlalchemy.orm import Session, undefer
+from sqlalchemy.orm.attributes import instance_state
 
 from rea.annotations.schemas import ExpressionRead, RegionRead, SheetRead
 from rea.annotations.tables import Annotation, Expression, Presence, Region
@@ -16,11 +17,10 @@ from rea.geometry.overlap import SAME_OBJECT, overlaps
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
 from rea.language.attributes import qualities_of
-from rea.language.confidence import UNCALIBRATED, Calibration
 from rea.language.scene import RIVAL_SCORE, Scene, Thing
 from rea.language.vocabulary import Vocabulary
 from rea.language.windows import windows_of
-from rea.projects.policy import policy_of
+from rea.projects.policy import Policy, policy_of
 from rea.terms import Status
 
 
@@ -28,11 +28,9 @@ from rea.terms import Status
 class Sheet:
     session: Session
     image: Image
-    vocabulary: Vocabulary
+    policy: Policy
     regions: dict[UUID, Region]  # All but replaced drafts, oldest first.
     expressions: dict[UUID, Expression]
-    calibration: Calibration
-    is_written: bool  # Its split's sentences are people's own, and none is drafted.
 
     @classmethod
     def load(cls, session: Session, image_id: int, *, lock: bool = False, outlines: bool = False) -> Self:
@@ -45,16 +43,12 @@ class Sheet:
             found = session.scalars(_rows(table, outlines=outlines), {"image_id": image.id})
             return {row.id: row for row in found.all()}
 
-        policy = policy_of(session, image.project_id)
-        return cls(
-            session,
-            image,
-            policy.vocabulary,
-            rows(Region),
-            rows(Expression),
-            policy.calibration or UNCALIBRATED,
-            image.flight.split in policy.written_splits,
-        )
+        return cls(session, image, policy_of(session, image.project_id), rows(Region), rows(Expression))
+
+    def flush(self) -> None:
+        rows = *self.regions.values(), *self.expressions.values()
+        self.session.add_all([row for row in rows if instance_state(row).modified])
+        self.session.flush()
 
     def add(self, row: Region | Expression) -> None:
         # Column defaults would come only with a flush, and the checks read these rows before that.
@@ -68,6 +62,15 @@ class Sheet:
             self.regions[row.id] = row
         else:
             self.expressions[row.id] = row
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.policy.vocabulary
+
+    @property
+    def is_written(self) -> bool:
+        """Its split's sentences are people's own, and none is drafted."""
+        return self.image.flight.split in self.policy.written_splits
 
     @property
     def standing_regions(self) -> list[Region]:

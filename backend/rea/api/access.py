@@ -52,7 +52,8 @@ _ROLES = frozendict(
     | dict.fromkeys(
         [
             *("save_edit", "offer_wordings", "segment", "find_similar", "locate", "correct_conditions"),
-            *("lease_queue", "lease_image", "lease_writing", "lease_second_looks", "answer_second_look"),
+            *("lease_queue", "lease_next"),
+            *("lease_image", "lease_writing", "lease_second_looks", "answer_second_look"),
         ],
         Role.REFEREE,
     )

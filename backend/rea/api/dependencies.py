@@ -1,15 +1,19 @@
 """What handlers ask for. None holds a transaction: that would starve the thread pool."""
 
 from typing import Annotated
+from weakref import WeakKeyDictionary
 
 from fastapi import Depends, Request
 
 from rea.accounts.tables import User
+from rea.annotations.desk import Desk
 from rea.config import Settings
 from rea.db.database import Database
 from rea.errors import Forbidden
 from rea.installation import Installation
 from rea.storage.files import Storage
+
+_desks = WeakKeyDictionary[Database, Desk]()
 
 
 async def _installation(request: Request) -> Installation:
@@ -23,6 +27,10 @@ async def _db(request: Request) -> Database:
 
 async def _storage(request: Request) -> Storage:
     return (await _installation(request)).storage
+
+
+async def _desk(request: Request) -> Desk:
+    return _desks.setdefault(await _db(request), Desk())
 
 
 async def _user(request: Request) -> User:
@@ -45,3 +53,4 @@ Admin = Annotated[User, Depends(_admin)]
 Db = Annotated[Database, Depends(_db)]
 Files = Annotated[Storage, Depends(_storage)]
 CurrentUser = Annotated[User, Depends(_user)]
+OpenSheets = Annotated[Desk, Depends(_desk)]

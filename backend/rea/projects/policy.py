@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from rea.language.confidence import Calibration
+from rea.language.confidence import UNCALIBRATED, Calibration
 from rea.language.vocabulary import Vocabulary
 from rea.projects.tables import Category, Project
 from rea.terms import Split
@@ -21,7 +21,7 @@ _vocabularies: dict[int, tuple[UUID, Vocabulary]] = {}  # Each project's, with t
 @dataclass(frozen=True, slots=True)
 class Policy:
     vocabulary: Vocabulary
-    calibration: Calibration | None
+    calibration: Calibration
     written_splits: list[Split]
 
 
@@ -31,7 +31,7 @@ def policy_of(session: Session, project_id: int) -> Policy:
     known = _vocabularies.get(project_id)
     if known is None or known[0] != stamp:
         known = _vocabularies[project_id] = stamp, _vocabulary(session, project_id)
-    return Policy(known[1], calibration, written_splits)
+    return Policy(known[1], calibration or UNCALIBRATED, written_splits)
 
 
 def _vocabulary(session: Session, project_id: int) -> Vocabulary:

@@ -1,10 +1,13 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from rea.api.dependencies import CurrentUser, Db
+from rea.annotations.schemas import SheetRead
+from rea.annotations.sheet import image_of
+from rea.api.dependencies import CurrentUser, Db, OpenSheets
 from rea.api.errors import problems
+from rea.api.replies import Ready
 from rea.db.database import require
 from rea.errors import NotFound
 from rea.images.tables import Image
@@ -21,11 +24,14 @@ class Neighbours(Output):
     next: int | None
 
 
-class QueueRequest(Input):
+class Wish(Input):
     order: service.Order = service.Order.USEFUL
     after: Id = 0
     keep: list[Id] = Field(default=[], max_length=100, description="Images in view or loaded ahead.")
     skip: list[Id] = Field(default=[], max_length=10_000)
+
+
+class QueueRequest(Wish):
     limit: int = Field(default=4, ge=0, le=20)
 
 
@@ -59,6 +65,19 @@ def lease_queue(project_id: Id, form: QueueRequest, db: Db, user: CurrentUser) -
     """
     with db.write() as session:
         return service.lease(session, project_id, user.id, **dict(form))
+
+
+@router.post("/projects/{project_id}/next", response_model=SheetRead | None)
+def lease_next(project_id: Id, form: Wish, db: Db, desk: OpenSheets, user: CurrentUser) -> Response:
+    """Leases the queue's first image, and gives it with everything on it. Null where none is left."""
+    with db.write() as session:
+        leased = service.lease(session, project_id, user.id, **dict(form), limit=1)
+    if not leased:
+        return Ready(None)
+    with db.read() as session:
+        reply = Ready((sheet := desk.take(session, image_of(session, leased[0]))).read())
+    desk.put(sheet)
+    return reply
 
 
 @router.put("/images/{image_id}/lease")
