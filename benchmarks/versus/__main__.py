@@ -14,7 +14,6 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any
 from uuid import uuid4
 
 import psutil
@@ -23,11 +22,11 @@ from sqlalchemy import URL, NullPool, create_engine, make_url
 from benchmarks.versus import scenes
 from benchmarks.versus.client import Client
 from benchmarks.versus.label_studio import LabelStudio
-from benchmarks.versus.ours import Ours
+from benchmarks.versus.ours import Item, Ours
 
 type Product = Ours | LabelStudio
 
-REFEREES, REVIEWS_EACH = 20, 25
+REFEREES, ITEMS_EACH, ITEMS_BY_PAIRS = 20, 12, 4
 TIMES = 40
 USUAL_BOXES, DENSEST_BOXES = 12, 900  # The latter as on VisDrone's most crowded image.
 
@@ -102,18 +101,34 @@ def time_reviews(table: Table, product: Product) -> None:
         table.note(f"{title}, ms", product, 1000 * median(seconds))
     table.time("Correct a box", product, [partial(product.correct, referee, item)] * TIMES)
 
-    def review(referee: Client) -> list[Any]:
-        seen = []
-        for _ in range(REVIEWS_EACH):
-            product.accept(referee, item := product.next_item(referee))
-            seen.append(item.get("image", item)["id"])
-        return seen
+    def whole(referee: Client, item: Item) -> int:
+        product.accept(referee, item)
+        return 1
+
+    time_team(table, product, "item by item", whole, ITEMS_EACH)
+
+
+def time_team(
+    table: Table, product: Product, way: str, judge: Callable[[Client, Item], int], items: int
+) -> None:
+    """Each referee takes this many items without a pause. `judge` counts the verdicts that it sends."""
+
+    def review(referee: Client) -> list[tuple[int, int]]:
+        taken = (product.next_item(referee) for _ in range(items))
+        return [(item.get("image", item)["id"], judge(referee, item)) for item in taken]
 
     started = time.perf_counter()
     with ThreadPoolExecutor(REFEREES) as pool:
-        seen = [*keys for keys in pool.map(review, product.referees)]
-    table.note(f"{REFEREES} referees, items a second", product, len(seen) / (time.perf_counter() - started))
+        seen, verdicts = zip(*[*done for done in pool.map(review, product.referees)], strict=True)
+    rate = sum(verdicts) / (time.perf_counter() - started)
+    table.note(f"{REFEREES} referees {way}, verdicts a second", product, rate)
     print(f"Of {len(seen)} items, {len(seen) - len(set(seen))} went to two referees.")
+
+
+def pair_by_pair(product: Ours, referee: Client, item: Item) -> int:
+    for pair in item["expressions"]:
+        product.accept_pair(referee, item, pair)
+    return len(item["expressions"])
 
 
 def time_single_pairs(table: Table, product: Ours, title: str, image_ids: Iterable[int]) -> None:
@@ -139,8 +154,11 @@ def compare(products: list[Product], scale: float) -> None:
     for product in products:
         time_transfers(table, product, scale)
         if isinstance(product, Ours):
-            usual = product.compose(scenes.unlabelled(TIMES + REFEREES * (REVIEWS_EACH + 1), USUAL_BOXES))
+            usual = product.compose(
+                scenes.unlabelled(TIMES + REFEREES * (ITEMS_EACH + ITEMS_BY_PAIRS + 1), USUAL_BOXES)
+            )
             time_reviews(table, product)
+            time_team(table, product, "pair by pair", partial(pair_by_pair, product), ITEMS_BY_PAIRS)
             time_single_pairs(table, product, "Accept one pair", [*usual][-5:])
             densest = product.compose(scenes.unlabelled(2, DENSEST_BOXES))
             first, second = densest

@@ -20,7 +20,7 @@ from starlette.concurrency import run_in_threadpool
 from rea.accounts import service as accounts
 from rea.accounts.roles import Role
 from rea.accounts.tables import CredentialKind, User
-from rea.api.dependencies import Db
+from rea.db.database import Database
 from rea.db.trash import including_deleted
 from rea.errors import Forbidden, Invalid, NotFound, explain
 from rea.images.tables import Image
@@ -95,7 +95,7 @@ def identify(session: Session, kind: CredentialKind, secret: str, path: str) -> 
     return None
 
 
-async def authorize(request: Request, db: Db) -> None:
+async def authorize(request: Request) -> None:
     name = request.scope["route"].name
     if request.scope["path"] in PUBLIC or name in _FOR_EVERY_USER:
         return
@@ -107,6 +107,7 @@ async def authorize(request: Request, db: Db) -> None:
         return
     standings: Standings = request.state.standings
     if (in_trash := name in _OF_DELETED_PROJECTS) or ids.items() - standings.keys():
+        db: Database = request.app.state.installation.db
         standings = await run_in_threadpool(db.glance, partial(_standings, user, ids, in_trash))
     role = _role(user, {named: standings[named] for named in ids.items()})
     needed = _ROLES.get(name, Role.VIEWER if request.method == "GET" else Role.OWNER)

@@ -18,6 +18,7 @@ from sqlalchemy.orm.interfaces import ORMOption
 from rea.db import trash
 from rea.db.columns import Base
 from rea.errors import Invalid, NotFound
+lazy from rea.db import postgres
 
 # Seconds, but the last in milliseconds. Without them libpq waits minutes for a host that has vanished.
 _PATIENCE = frozendict(connect_timeout=5, keepalives_idle=30, tcp_user_timeout=30_000)
@@ -49,7 +50,7 @@ class Database:
                 max_overflow=20,
                 pool_use_lifo=True,
                 hide_parameters=True,
-                connect_args=dict(_PATIENCE),
+                connect_args={**_PATIENCE, "cursor_factory": postgres.Cursor},
             )
             reader = self.engine.execution_options(
                 isolation_level="REPEATABLE READ", postgresql_readonly=True

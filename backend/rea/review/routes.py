@@ -27,11 +27,11 @@ class Neighbours(Output):
 class Wish(Input):
     order: service.Order = service.Order.USEFUL
     after: Id = 0
-    keep: list[Id] = Field(default=[], max_length=100, description="Images in view or loaded ahead.")
     skip: list[Id] = Field(default=[], max_length=10_000)
 
 
 class QueueRequest(Wish):
+    keep: list[Id] = Field(default=[], max_length=100, description="Images in view or loaded ahead.")
     limit: int = Field(default=4, ge=0, le=20)
 
 
@@ -69,13 +69,13 @@ def lease_queue(project_id: Id, form: QueueRequest, db: Db, user: CurrentUser) -
 
 @router.post("/projects/{project_id}/next", response_model=SheetRead | None)
 def lease_next(project_id: Id, form: Wish, db: Db, desk: OpenSheets, user: CurrentUser) -> Response:
-    """Leases the queue's first image, and gives it with everything on it. Null where none is left."""
+    """Leases the queue's first image, in place of your others, and gives it whole. Null if none is left."""
     with db.write() as session:
-        leased = service.lease(session, project_id, user.id, **dict(form), limit=1)
-    if not leased:
-        return Ready(None)
-    with db.read() as session:
-        reply = Ready((sheet := desk.take(session, image_of(session, leased[0]))).read())
+        leased = service.lease(session, project_id, user.id, **dict(form), keep=[], limit=1)
+        if not leased:
+            return Ready(None)
+        sheet = desk.take(session, image_of(session, leased[0]))  # Leasing it has locked it.
+    reply = Ready(sheet.read())
     desk.put(sheet)
     return reply
 

@@ -31,8 +31,7 @@ def _stages(order: Order, *, is_leasing: bool, skips_locked: bool = False) -> li
         ids = ids.where(
             leases.is_free_for(bindparam("user")), Image.id.not_in(bindparam("tried", expanding=True))
         )
-    if skips_locked:
-        ids = ids.with_for_update(key_share=True, skip_locked=True, of=Image)
+        ids = ids.with_for_update(key_share=True, skip_locked=skips_locked, of=Image)
     match order:
         case Order.USEFUL:
             distinct = ids.where(Image.duplicate_of.is_(None))  # A near-duplicate teaches least.
@@ -79,13 +78,17 @@ def lease(
     held = leases.take(session, [image_id for image_id in keep if image_id in open_pairs], user_id)
     given = [image_id for image_id in held if open_pairs[image_id] and image_id not in skip][:limit]
     tried = [*keep, *skip]
-    # Colleagues who ask at once pass each other's picks by. But a lock may also be a job's, and soon gone.
-    for skips_locked in True, False:
+
+    def add(count: int, *, skips_locked: bool) -> None:
         stages = _stages(order, is_leasing=True, skips_locked=skips_locked)
-        values = {"project": project_id, "user": user_id, "after": after}
-        while found := _first(session, stages, limit - len(given), tried=tried, **values):
-            given += leases.take(session, found, user_id)
-            tried += found
+        values = {"project": project_id, "user": user_id, "after": after, "tried": tried}
+        while found := _first(session, stages, count - len(given), **values):
+            given.extend(leases.take(session, found, user_id))
+            tried.extend(found)
+
+    add(limit, skips_locked=True)  # Colleagues who ask at once pass each other's picks by.
+    if limit and not given:
+        add(1, skips_locked=False)  # A lock may also be a job's, which is no reason to say that none is left.
     leases.release(session, project_id, user_id, keep=[*held, *given])
     return given
 

@@ -1417,7 +1417,7 @@ export interface paths {
         put?: never;
         /**
          * Lease Next
-         * @description Leases the queue's first image, and gives it with everything on it. Null where none is left.
+         * @description Leases the queue's first image, in place of your others, and gives it whole. Null if none is left.
          */
         post: operations["lease_next"];
         delete?: never;
@@ -4054,16 +4054,16 @@ export interface components {
             /** @default 0 */
             after?: components["schemas"]["Id"];
             /**
+             * Skip
+             * @default []
+             */
+            skip?: components["schemas"]["Id"][];
+            /**
              * Keep
              * @description Images in view or loaded ahead.
              * @default []
              */
             keep?: components["schemas"]["Id"][];
-            /**
-             * Skip
-             * @default []
-             */
-            skip?: components["schemas"]["Id"][];
             /**
              * Limit
              * @default 4
@@ -4902,12 +4902,6 @@ export interface components {
             order?: components["schemas"]["Order"];
             /** @default 0 */
             after?: components["schemas"]["Id"];
-            /**
-             * Keep
-             * @description Images in view or loaded ahead.
-             * @default []
-             */
-            keep?: components["schemas"]["Id"][];
             /**
              * Skip
              * @default []
