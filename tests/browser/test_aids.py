@@ -17,7 +17,7 @@ def test_a_mosaic_is_reviewed_window_by_window(page, api, project, street):
     picture = scenes.picture(cars, size=(8500, 600))
     picture.paste("black", (3200, 0, 8500, 600))
     [image] = street(files={"mosaic.jpg": scenes.encoded(picture, "JPEG")})
-    sentence, overview = open_pairs(page, project), page.get_by_role("img", name="The whole image")
+    sentence, overview = open_pairs(page, project), page.get_by_role("img", name="Overview")
     expect(overview).to_have_attribute("viewBox", "0 0 1700 600")
     while "red" in sentence.inner_text():
         judge(page)
@@ -25,6 +25,7 @@ def test_a_mosaic_is_reviewed_window_by_window(page, api, project, street):
     expect(overview).to_have_attribute("viewBox", "1700 0 1700 600")
     expect(page.locator(".overview img")).to_have_attribute("src", re.compile("left=1700&top=0&side=1700"))
     expect(page.locator(".overview img")).to_have_js_property("naturalWidth", 1024)
+    expect(page.get_by_text("Checked against every other box in this window")).to_be_visible()
     write(page, "Shift+T", "the green boat")
     saved(page)
 

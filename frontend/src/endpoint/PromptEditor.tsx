@@ -6,6 +6,7 @@ import { api, ofProject, queryClient, unwrap } from "../api/client";
 import { promptsQuery } from "../api/queries";
 import type { Project, Prompts, PromptsVersion } from "../api/types";
 import { isSame } from "../review/edits/changes";
+import { day } from "../shell/dates";
 import { Trial } from "./Trial";
 
 const FIELDS: Record<keyof Prompts, string> = {
@@ -43,7 +44,7 @@ export function PromptEditor({ project, versions, canTry }: Props) {
   });
   const label = ({ version, author_name, created_at }: PromptsVersion) =>
     `Version ${version}${version === newest.version ? ", in use" : ""}: ${
-      author_name ? `${author_name}, ${new Date(created_at).toLocaleDateString()}` : "built in"
+      author_name ? `${author_name}, ${day(created_at)}` : "built in"
     }`;
   return (
     <Stack gap="sm">

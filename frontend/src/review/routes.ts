@@ -1,11 +1,11 @@
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { queryClient } from "../api/client";
 import { meQuery, projectQuery, sheetQuery } from "../api/queries";
-import { prefetch } from "./canvas/tiles";
-import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import type { Order } from "../api/types";
 import { type Filter, oneOf, parseFilter, text } from "../search/filter";
 import { getParentRoute, positive, projectParams } from "../shell/routing";
 import type { Bounds } from "./canvas/boxes";
+import { prefetch } from "./canvas/tiles";
 import { type BoxFilter, parseBoxFilter } from "./image/filter";
 
 const isBounds = (value: unknown): value is Bounds =>
@@ -15,10 +15,8 @@ const isBounds = (value: unknown): value is Bounds =>
   value[0] < value[2] &&
   value[1] < value[3];
 
-type Arrival = { params: { projectId: number; imageId?: number }; cause: string };
-
 /** Not waited for: these load while the view's script does, and not one after the other once it has. */
-function loader({ params: { projectId, imageId }, cause }: Arrival): void {
+function loadAhead(cause: string, { projectId, imageId }: { projectId: number; imageId?: number }): void {
   if (cause !== "enter") return;
   queryClient.prefetchQuery(meQuery);
   queryClient.prefetchQuery(projectQuery(projectId));
@@ -44,7 +42,7 @@ const pairs = createRoute({
     order: oneOf("images", "confident", "doubtful")(order),
     find: find ? parseFilter({ ...find }) : undefined,
   }),
-  loader,
+  loader: ({ cause, params }) => loadAhead(cause, params),
   component: lazyRouteComponent(() => import("./pairs/PairsView"), "PairsView"),
 });
 
@@ -61,7 +59,7 @@ const image = createRoute({
     region: text(search.region),
     at: isBounds(search.at) ? search.at : undefined,
   }),
-  loader,
+  loader: ({ cause, params }) => loadAhead(cause, params),
   component: lazyRouteComponent(() => import("./image/ImageView"), "ImageView"),
 });
 
@@ -74,7 +72,7 @@ const grid = createRoute({
     status: oneOf("accepted")(search.status),
     order: oneOf("doubtful")(search.order),
   }),
-  loader,
+  loader: ({ cause, params }) => loadAhead(cause, params),
   component: lazyRouteComponent(() => import("./grid/GridView"), "GridView"),
 });
 
@@ -86,7 +84,7 @@ const writing = createRoute({
     image: positive(search.image),
     region: text(search.region),
   }),
-  loader,
+  loader: ({ cause, params }) => loadAhead(cause, params),
   component: lazyRouteComponent(() => import("./writing/WritingView"), "WritingView"),
 });
 

@@ -1,6 +1,7 @@
 import { Button, Divider, Group, Input, NumberInput, Pill, Select, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import type { Project } from "../api/types";
+import { dayAndTime } from "../shell/dates";
 import { membersQuery } from "../team/queries";
 import { appliesTo, filterOf, type Key, kindOf, type Search } from "./filter";
 
@@ -35,8 +36,6 @@ const AUTHORSHIPS: Option[] = [
   ["imported", "Imported"],
   ["drafted", "Drafted"],
 ];
-const moment = (time: string) =>
-  new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 const percent = (share = 0) => `${Math.round(100 * share)}%`;
 
 /** Filters that only a chart's bar sets. Each is shown in words, and can be taken away. */
@@ -46,8 +45,8 @@ function fromCharts({ word, flight, altitude, pitch, since, until, min_x, max_x,
     [["flight"], flight && "One flight"],
     [["altitude"], altitude && "Altitude unknown"],
     [["pitch"], pitch && "Camera pitch unknown"],
-    [["since"], since && `Judged from ${moment(since)}`],
-    [["until"], until && `Judged before ${moment(until)}`],
+    [["since"], since && `Judged from ${dayAndTime(since)}`],
+    [["until"], until && `Judged before ${dayAndTime(until)}`],
     [
       ["min_x", "max_x"],
       (min_x ?? max_x) !== undefined && `${percent(min_x)} to ${percent(max_x ?? 1)} across`,

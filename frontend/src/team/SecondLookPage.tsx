@@ -71,7 +71,7 @@ function Question({ pair, answer, waiting }: Props) {
     say("x", "A detail is false", "false_detail", clicks.length > 0),
     say("m", "It could mean another", "ambiguous", true),
     say("n", "Nothing fits", "true", !clicks.length),
-    { key: "escape", label: "Clear", isOff: !clicks.length, run: () => write({ clicks: [] }) },
+    { key: "escape", label: "Clear", isOff: !clicks.length || isGiven, run: () => write({ clicks: [] }) },
   ];
   const click = (spot: Spot, isAdding: boolean) => write({ clicks: [...(isAdding ? clicks : []), spot] });
   const clickMiddle = (isAdding: boolean) => {

@@ -4,6 +4,7 @@ import { api, ofProject, unwrap } from "../api/client";
 import type { Nightly } from "../api/types";
 import { useRequest } from "../api/useRequest";
 import { isSame } from "../review/edits/changes";
+import { dayAndTime } from "../shell/dates";
 
 const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -57,7 +58,7 @@ export function NightlyForm({ projectId, nightly }: { projectId: number; nightly
         />
         {isSame(body, stored) ? (
           <Text size="sm" c="dimmed">
-            {stored.is_on ? `Next: ${new Date(due_at).toLocaleString()}, if there are new verdicts.` : "Off."}
+            {stored.is_on ? `Next: ${dayAndTime(due_at)}, if there are new verdicts.` : "Off."}
           </Text>
         ) : (
           <Button type="submit" size="xs">

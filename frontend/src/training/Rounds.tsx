@@ -2,6 +2,7 @@ import { Anchor, Badge, Button, Group, Table } from "@mantine/core";
 import { api, ofProject, unwrap } from "../api/client";
 import type { Project, Round } from "../api/types";
 import { useRequest } from "../api/useRequest";
+import { dayAndTime } from "../shell/dates";
 import { may } from "../team/roles";
 import { MODEL_NAMES } from "./Models";
 
@@ -67,9 +68,7 @@ export function Rounds({ project, rounds, shown, isTraining, onShow }: Props) {
                 </Group>
               </Table.Td>
               <Table.Td>{described(round)}</Table.Td>
-              <Table.Td>
-                {new Date(round.created_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}
-              </Table.Td>
+              <Table.Td>{dayAndTime(round.created_at)}</Table.Td>
               <Table.Td>{round.train_images || ""}</Table.Td>
               <Table.Td>{round.scores?.precision.toFixed(2)}</Table.Td>
               <Table.Td>{round.scores?.recall.toFixed(2)}</Table.Td>

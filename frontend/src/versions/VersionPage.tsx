@@ -7,6 +7,7 @@ import { api, queryClient, unwrap } from "../api/client";
 import type { Project } from "../api/types";
 import { Jobs } from "../projects/Jobs";
 import { Confirm } from "../shell/Confirm";
+import { day } from "../shell/dates";
 import { Figure } from "../shell/Figure";
 import { Content, Frame, Section } from "../shell/Frame";
 import { Notice, Pending } from "../shell/states";
@@ -38,7 +39,7 @@ function Details({ project, version }: { project: Project; version: Version }) {
   const navigate = useNavigate();
   const close = () => setDialog(undefined);
   const { name, contents, description, purged } = version;
-  const frozen = new Date(version.created_at).toLocaleDateString(undefined, { dateStyle: "long" });
+  const frozen = day(version.created_at);
   const remove = async () => {
     const params = ofVersion(project.id, version.id);
     await unwrap(api.DELETE("/api/projects/{project_id}/versions/{version_id}", { params }));

@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Project } from "../api/types";
 import { Jobs } from "../projects/Jobs";
+import { day } from "../shell/dates";
 import { Content, Frame } from "../shell/Frame";
 import { TextLink } from "../shell/links";
 import { Pending } from "../shell/states";
@@ -70,7 +71,7 @@ function List({ projectId, versions }: { projectId: number; versions: Version[] 
                 {name}
               </TextLink>
             </Table.Td>
-            <Table.Td>{new Date(created_at).toLocaleDateString(undefined, { dateStyle: "medium" })}</Table.Td>
+            <Table.Td>{day(created_at)}</Table.Td>
             <Table.Td>{licence}</Table.Td>
             <Table.Td ta="right">{figure(charts.images)}</Table.Td>
             <Table.Td ta="right">{figure(charts.objects)}</Table.Td>

@@ -29,7 +29,7 @@ export function Overview({ bench }: { bench: Bench }) {
       style={{ aspectRatio: `${width} / ${height}`, maxWidth: `${(55 * width) / height}vh` }}
     >
       <img key={src} src={src} alt="" style={{ filter }} />
-      <svg viewBox={`${left} ${top} ${width} ${height}`} role="img" aria-label="The whole image">
+      <svg viewBox={`${left} ${top} ${width} ${height}`} role="img" aria-label="Overview">
         <path d={kinPath} stroke="#000000a0" strokeWidth={3} />
         <path d={kinPath} stroke="#ffffff" strokeWidth={1} />
         {highlightsOf(bench).map((shape) => (

@@ -3,7 +3,7 @@ import { IconAlertTriangle, IconCheck } from "@tabler/icons-react";
 import { diffWords } from "diff";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { ApiError } from "../../api/client";
-import type { Expression } from "../../api/types";
+import type { Expression, Sheet } from "../../api/types";
 import { TextLink } from "../../shell/links";
 import { counted } from "../../words";
 import { CommandButton } from "../commands/CommandButton";
@@ -32,7 +32,7 @@ export function SentenceBar({ bench, children }: { bench: Bench; children?: Reac
       <p className="sentence" data-testid="sentence" aria-live="polite" dir="auto">
         {expression.text}
       </p>
-      <Standing expression={expression} />
+      <Standing expression={expression} scope={scopeOf(bench.sheet)} />
       {fix && (
         <Group justify="center" gap="sm" mt={4} wrap="nowrap">
           <Text size="lg" className="fix" data-testid="fix">
@@ -53,12 +53,15 @@ function WordDiff({ from, to }: { from: string; to: string }) {
   });
 }
 
-const CHECKS = {
-  meaning: "Checked against every other box on this image.",
-  reader: "A model found its target from these words alone.",
-};
+/** On an orthomosaic, a sentence speaks only of its window. */
+export const scopeOf = ({ windows }: Sheet) => (windows.length ? "in this window" : "on this image");
 
-function Standing({ expression: { flag, status, checked_by, target_ids } }: { expression: Expression }) {
+function Standing({ expression, scope }: { expression: Expression; scope: string }) {
+  const { flag, status, checked_by, target_ids } = expression;
+  const checks = {
+    meaning: `Checked against every other box ${scope}.`,
+    reader: "A model found its target from these words alone.",
+  };
   const { length } = target_ids;
   const targets = length !== 1 && (
     <b>{length ? `${length} targets.` : "No target: it must fit nothing here."}</b>
@@ -78,7 +81,7 @@ function Standing({ expression: { flag, status, checked_by, target_ids } }: { ex
       {targets}
       {status !== "proposed" && <b>{status === "accepted" ? "Accepted." : "Rejected."}</b>}
       {checked_by && !flag && <IconCheck size={16} color="var(--mantine-color-green-5)" />}
-      {flag ? "Checking again…" : checked_by ? CHECKS[checked_by] : "Not checked for ambiguity."}
+      {flag ? "Checking again…" : checked_by ? checks[checked_by] : "Not checked for ambiguity."}
     </p>
   );
 }
@@ -147,7 +150,7 @@ function Editor({ bench }: { bench: Bench }) {
     return field("A sentence about one object", "Enter looks for it.", bench.offer.locate);
   if (dialog === "addNoTarget") {
     const add = (text: string) => bench.edit(addSentence([], text, bench.windowInView()));
-    return field("Words that fit nothing on this image", saves, add);
+    return field(`Words that fit nothing ${scopeOf(sheet)}`, saves, add);
   }
   if (dialog === "edit" && expression)
     return field("", saves, (text) => bench.judge(acceptPair(sheet, expression, text)), expression.text);

@@ -65,6 +65,8 @@ export function highlightsOf({
   redaction,
   offer,
   part,
+  dialog,
+  windowInView,
 }: Bench): Shape[] {
   const selected = new Set(selection.map(({ id }) => id));
   const lit = (ids: readonly string[] | undefined, role: Role, label: string) =>
@@ -74,7 +76,7 @@ export function highlightsOf({
   const sentence = offer.current ?? expression;
   const flag = !offer.current && !expression?.flag?.is_provisional ? expression?.flag : undefined;
   const landmarkIds = sentence?.landmark_ids;
-  const window = sentence?.window;
+  const window = dialog === "addNoTarget" || dialog === "locate" ? windowInView() : sentence?.window;
   const runnersUp = offer.state?.suggestions ?? [];
   return [
     ...area(window && [window.left, window.top, window.right, window.bottom], "the sentence's window"),

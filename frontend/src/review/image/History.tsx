@@ -3,6 +3,7 @@ import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-qu
 import type { ReactNode } from "react";
 import { api, ofImage, unwrap } from "../../api/client";
 import type { Change, Region } from "../../api/types";
+import { dayAndTime } from "../../shell/dates";
 import type { Bench } from "../bench/useBench";
 import { Crop } from "../Crop";
 import { describeChanges, describeValue } from "../edits/describe";
@@ -29,7 +30,7 @@ function Entry({ by, at, children }: { by: string; at: string; children: ReactNo
   return (
     <Box px="sm" pt="sm" style={{ overflowWrap: "anywhere" }}>
       <Text size="xs" c="dimmed">
-        {by}, {new Date(at).toLocaleString()}
+        {by}, {dayAndTime(at)}
       </Text>
       {children}
     </Box>

@@ -8,6 +8,7 @@ import { counted } from "../../words";
 import { ImageFacts } from "../bench/ImageFacts";
 import { Overview } from "../bench/Overview";
 import { SelectionFacts } from "../bench/SelectionFacts";
+import { scopeOf } from "../bench/SentenceBar";
 import { SentenceField } from "../bench/SentenceField";
 import { Workbench } from "../bench/Workbench";
 import { surroundings } from "../canvas/boxes";
@@ -118,7 +119,7 @@ function WritingBench({ project, queue, current, actions }: Props) {
           <SentenceField
             key={target.id}
             subject={`write ${target.id}`}
-            placeholder={`Words that fit this ${name} and nothing else on the image`}
+            placeholder={`Words that fit this ${name} and nothing else ${scopeOf(sheet)}`}
             help="Enter saves it and shows the next. Escape leaves the field, for the other keys."
             onSubmit={(text) => bench.judge(addSentence([target], text))}
           />
