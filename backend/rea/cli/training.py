@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-lazy from pydantic import BaseModel, ValidationError
 
 from rea import limits
-from rea.errors import Invalid, Unavailable, explain
-lazy from rea.cli.terminal import project_named, showing_progress
+from rea.errors import Invalid, Unavailable
+lazy from rea.cli.terminal import checked, project_named, showing_progress
 lazy from rea.db.database import require
 lazy from rea.grounding.schemas import Query
 lazy from rea.installation import Installation
@@ -47,7 +46,7 @@ def train(
     """Train on a project's accepted work, and promote the result if it beats the model in use."""
     if not minutes > 0:
         raise Invalid("--minutes must be above 0.")
-    form = _checked(
+    form = checked(
         RoundCreate, model=model, minutes=minutes, preset=preset, without=without or [], branches=branches
     )
     if hasattr(os, "nice"):
@@ -82,7 +81,7 @@ def locate(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...")],
 ) -> None:
     """Print each sentence's box as a line of JSON, by the project's newest SCS."""
-    sentences = [_checked(Query, texts=[text]).texts[0] for text in texts]
+    sentences = [checked(Query, texts=[text]).texts[0] for text in texts]
     with Installation.open() as installation:
         shelf = Shelf(installation, StockModels(installation.settings))
         answers = locating.in_file(
@@ -95,13 +94,6 @@ def locate(
             bbox = [round(value, 2) for value in (left, top, right - left, bottom - top)]
             line |= {"bbox": bbox, "score": suggestions[0].score}
         print(json.dumps(line))
-
-
-def _checked[Form: BaseModel](kind: type[Form], **fields: object) -> Form:
-    try:
-        return kind.model_validate(fields)
-    except ValidationError as error:
-        raise Invalid(explain(error.errors())) from error
 
 
 def _job(installation: Installation, project_id: int, form: RoundCreate) -> int:

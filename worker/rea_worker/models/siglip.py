@@ -19,12 +19,11 @@ from rea_worker.models.device import Device
 class Siglip:
     def __init__(self, folder: Path, device: Device) -> None:
         self._device = device
-        self._processor = AutoProcessor.from_pretrained(folder)
-        self._model = (
-            AutoModel.from_pretrained(folder, dtype=device.dtype, use_safetensors=True)
-            .eval()
-            .to(device.place)
+        self._processor = AutoProcessor.from_pretrained(folder, trust_remote_code=False)
+        model = AutoModel.from_pretrained(
+            folder, dtype=device.dtype, use_safetensors=True, trust_remote_code=False
         )
+        self._model = model.eval().to(device.place)
         self._option = lru_cache(maxsize=4096)(self._embed_option)
 
     @torch.inference_mode()
