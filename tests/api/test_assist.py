@@ -4,6 +4,7 @@ import pytest
 
 from rea.errors import Unavailable
 from rea.geometry.box import Box
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import box, change, inverse, new
 
@@ -36,6 +37,7 @@ def click(x, y, is_on=True):
     return {"x": x, "y": y, "is_on": is_on}
 
 
+@one_stack
 def test_a_click_boxes_a_small_car_across_tiles_of_a_large_frame_while_drafting_waits(undrafted, ask, car):
     image = undrafted([(Box(3072, 1024, 20, 14), scenes.RED)], (3840, 2160))
     found = ask(image, "segment", {"clicks": [click(3075, 1022)]}).json()
@@ -44,12 +46,14 @@ def test_a_click_boxes_a_small_car_across_tiles_of_a_large_frame_while_drafting_
     assert ask(image, "segment", {"clicks": [click(5, 5)]}).json() is None
 
 
+@one_stack
 def test_a_click_boxes_an_object_that_is_larger_than_its_first_window(undrafted, ask):
     image = undrafted([(Box(700, 500, 460, 300), scenes.BLUE)], (1400, 1000))
     found = ask(image, "segment", {"clicks": [click(720, 480)]}).json()
     assert found["box"] == pytest.approx(box(700, 500, 460, 300), abs=6)
 
 
+@one_stack
 def test_clicks_add_and_cut_away_and_a_rough_box_snaps(undrafted, ask):
     image = undrafted([(Box(300, 200, 60, 30), scenes.RED), (Box(356, 200, 40, 30), scenes.RED)])
 
@@ -65,6 +69,7 @@ def test_clicks_add_and_cut_away_and_a_rough_box_snaps(undrafted, ask):
     assert segment(both, click(300, 200), click(356, 200, False)) == pytest.approx(cab, abs=2)
 
 
+@one_stack
 def test_a_click_gives_an_angle_in_an_oriented_project(ana, work, ask):
     project = ana.project("Turned", box_kind="oriented")
     ana.upload(project, {"a.png": scenes.encoded(scenes.picture([(Box(300, 200, 70, 30, 30), scenes.RED)]))})
@@ -103,6 +108,7 @@ def test_find_similar_drafts_the_look_alikes_that_lack_a_box(ana, undrafted, ask
     assert ask(image, "similar", exemplar).json() == {"region_ids": []}
 
 
+@one_stack
 def test_mistakes_and_a_missing_model_get_a_plain_error(undrafted, ask, models, monkeypatch):
     def unreachable(*_):
         raise Unavailable("Could not download the model.")

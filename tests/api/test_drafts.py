@@ -3,6 +3,7 @@ import pytest
 from rea.errors import Unavailable
 from rea.geometry.box import Box
 from rea.jobs.tables import JobKind
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import box, change, new
 
@@ -30,6 +31,7 @@ def test_an_upload_is_drafted_by_itself(ana, project, image, car, truck):
     assert ana.get(f"/projects/{project['id']}/queue") == [image["id"]]
 
 
+@one_stack
 def test_drafting_again_with_nothing_outdated_runs_no_model_and_changes_nothing(
     ana, project, image, models, work
 ):
@@ -82,6 +84,7 @@ def test_a_verdict_accepts_what_was_shown_though_the_draft_was_replaced(ana, pro
     assert [expression["text"] for expression in ana.export(project)["expressions"]] == [pair["text"]]
 
 
+@one_stack
 def test_a_relabelled_region_is_reworded_and_a_drawn_one_gets_a_sentence(ana, image, car, work):
     relabelled = ana.sheet(image).at(400, 300)
     drawn = new("region", box=box(740, 50), category_id=car)
@@ -107,6 +110,7 @@ def test_drafts_follow_a_rename_and_accepted_text_does_not(ana, project, image, 
     assert "red sedan" in sheet.about(sheet.at(120, 380))[0]["text"]
 
 
+@one_stack
 def test_labelled_images_are_described_and_not_proposed_again(ana, project, models, work):
     ana.upload(project, {"a.png": scenes.street(), "labels.json": scenes.street_labels()})
     work()
@@ -115,6 +119,7 @@ def test_labelled_images_are_described_and_not_proposed_again(ana, project, mode
     assert all(sheet.about(region) for region in sheet.regions)
 
 
+@one_stack
 def test_an_oriented_project_gets_angles(ana, work):
     project = ana.project(box_kind="oriented")
     ana.upload(project, {"a.png": scenes.encoded(scenes.picture([(Box(300, 200, 70, 30, 30), scenes.RED)]))})
@@ -123,6 +128,20 @@ def test_an_oriented_project_gets_angles(ana, work):
     assert region["box"] == pytest.approx(box(300, 200, 70, 30, 30), abs=2.5)
 
 
+@one_stack
+def test_predictions_merge_though_their_angles_lie_either_side_of_upright(ana, project, work):
+    labels = scenes.street_labels()
+    labels["annotations"] = [
+        labels["annotations"][0] | {"id": angle, "score": 0.6, "rotated_bbox": [120, 380, 64, 32, angle]}
+        for angle in (1, 359)
+    ]
+    ana.upload(project, {"a.png": scenes.street(), "a.json": labels})
+    work("import")
+    statuses = [region["status"] for region in ana.sheet(ana.images(project)[0]).regions]
+    assert sorted(statuses) == ["proposed", "rejected"]
+
+
+@one_stack
 def test_a_category_that_the_detector_lacks_comes_from_named_masks(ana, work):
     project = ana.project(categories=["tent"])
     ana.upload(project, {"a.png": scenes.encoded(scenes.picture([(Box(300, 200, 110, 100), scenes.GREEN)]))})
@@ -131,6 +150,7 @@ def test_a_category_that_the_detector_lacks_comes_from_named_masks(ana, work):
     assert "green tent" in sheet.about(sheet.at(300, 200))[0]["text"]
 
 
+@one_stack
 def test_one_image_that_breaks_a_model_fails_alone(ana, project, models, work, monkeypatch):
     detect = models.detector.detect
     monkeypatch.setattr(
@@ -146,6 +166,7 @@ def test_one_image_that_breaks_a_model_fails_alone(ana, project, models, work, m
     assert "a.png: ZeroDivisionError" in ana.get(f"/projects/{project['id']}/jobs")[0]["problems"][0]
 
 
+@one_stack
 def test_a_missing_model_fails_the_job_and_a_retry_finishes_it(ana, project, models, work, monkeypatch):
     def unreachable(*_):
         raise Unavailable("Could not download the model.")
@@ -162,6 +183,7 @@ def test_a_missing_model_fails_the_job_and_a_retry_finishes_it(ana, project, mod
     assert ana.images(project)[0]["open_regions"] == 4
 
 
+@one_stack
 def test_the_sample_has_drafts_and_never_asks_for_a_model(ana, models, work):
     project = ana.post("/sample")
     assert project["progress"]["open_pairs"] >= 40

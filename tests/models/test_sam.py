@@ -9,6 +9,7 @@ from rea.config import Settings
 from rea.errors import Unavailable
 from rea_worker.models.device import Device
 from rea_worker.models.interfaces import Role
+from rea_worker.models.sam.networks import Sam2
 from rea_worker.models.sam.predictor import Sam
 from rea_worker.models.stock import StockModels
 from tests.support import scenes
@@ -24,12 +25,16 @@ def normalised(pixels):
     )
 
 
+@pytest.fixture
+def model():
+    model = small_sam2().requires_grad_(False)
+    # As in the published weights.
+    model.shared_image_embedding.load_state_dict(model.prompt_encoder.shared_embedding.state_dict())
+    return model
+
+
 @torch.inference_mode()
-def test_sam_2_answers_as_transformers_does(tmp_path):
-    model = small_sam2()
-    model.shared_image_embedding.load_state_dict(
-        model.prompt_encoder.shared_embedding.state_dict()
-    )  # As published.
+def test_sam_2_answers_as_transformers_does(model, tmp_path):
     model.save_pretrained(tmp_path)
     pixels = np.asarray(scenes.picture(size=(448, 448)))
     expected = model(
@@ -39,12 +44,28 @@ def test_sam_2_answers_as_transformers_does(tmp_path):
     sam = Sam.load(tmp_path, CPU)
     logits, quality = sam.decode(sam.encode(pixels), CLICK / 448, [Role.ON])
 
-    masks, ratings = sam.at_points(pixels, np.tile(CLICK[0], (40, 1)))
-    assert masks.shape == (len(ratings), 448, 448)
     assert expected.pred_masks.std() > 0.01
     torch.testing.assert_close(
         (logits, quality), (expected.pred_masks[0], expected.iou_scores[0]), atol=1e-3, rtol=1e-3
     )
+
+
+def test_many_points_give_the_masks_that_it_is_sure_of(model):
+    # Sharp edges, and of each point's three masks, the middle one is doubted.
+    model.mask_decoder.iou_prediction_head.proj_out.bias[1:] = torch.tensor([5, -5, 5])
+    for head in model.mask_decoder.output_hypernetworks_mlps:
+        head.proj_out.weight *= 1e5
+    pixels = np.asarray(scenes.picture(size=(448, 448)))
+    points = np.random.default_rng(0).uniform(0, 448, (40, 2))  # More than it takes at once.
+    clicks = torch.tensor(points - 0.5).float()[None, :, None]
+    expected = model(normalised(pixels).permute(2, 0, 1)[None], input_points=clicks)
+
+    masks, ratings = Sam(Sam2(model), CPU).at_points(pixels, points)
+
+    sure = torch.nn.functional.interpolate(expected.pred_masks[0, :, ::2], (448, 448), mode="bilinear") > 0
+    assert 0.05 < sure.float().mean() < 0.95
+    assert (masks != sure.flatten(0, 1).numpy()).mean(axis=(1, 2)).max() < 0.001
+    assert ratings == pytest.approx(expected.iou_scores[0, :, ::2].flatten().numpy(), abs=0.02)
 
 
 @torch.inference_mode()
