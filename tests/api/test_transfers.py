@@ -79,12 +79,12 @@ def test_labels_inserted_in_bulk_end_as_those_placed_one_by_one(ana, installatio
         keys = "is_complete", "accepted_regions", "accepted_pairs", "open_pairs", "open_regions"
         return [image[key] for key in keys], ana.export(project)
 
-    insert = Mock(wraps=bulk.insert)
-    monkeypatch.setattr(bulk, "insert", insert)
+    monkeypatch.setattr("rea.datasets.labels.recheck", one_by_one := Mock(wraps=recheck))
     quickly = imported("In bulk")
+    assert one_by_one.call_count == 1  # For `again.json`.
     monkeypatch.setattr(bulk, "rows_of", lambda *_: None)
     assert quickly == imported("One by one")
-    assert (quickly[0], insert.call_count) == ([True, 4, 3, 0, 0], 1)
+    assert quickly[0] == [True, 4, 3, 0, 0]
 
 
 def test_a_preview_changes_nothing_and_its_choices_are_kept(ana, project, work):

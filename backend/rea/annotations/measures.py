@@ -7,7 +7,7 @@ from typing import SupportsInt
 from rea.annotations.tables import MOST_RIVALS
 from rea.geometry.box import Bounds, Box
 from rea.language.windows import window_at
-from rea.text import words_of
+from rea.text import fold, words_of
 
 _EDGE = 0.9999
 _GOLDEN = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio.
@@ -19,7 +19,9 @@ def lot_of(expression_id: SupportsInt) -> float:
 
 
 def text_key_of(text: str) -> str:
-    return f" {' '.join(words_of(text))} "
+    words = fold(text).split()
+    # Most sentences have no punctuation, and need no pattern to find their words.
+    return f" {' '.join(words if ''.join(words).isalnum() else words_of(text))} "
 
 
 def place_of(box: Box, frame: Bounds) -> tuple[float, float]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 
-def ahead[Item](batches: Iterator[list[Item]]) -> Iterator[list[Item]]:
-    """The same batches, up to the first empty one. A thread makes each while the one before is used."""
+def ahead[Item](items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, up to the first None. A thread makes each while the one before it is used."""
     with ThreadPoolExecutor(1) as pool:
-        coming: Future[list[Item]] = pool.submit(next, batches, [])
-        while batch := coming.result():
-            coming = pool.submit(next, batches, [])
-            yield batch
+        coming: Future[Item | None] = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

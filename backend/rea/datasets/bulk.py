@@ -4,16 +4,17 @@ It leaves exactly what placing them on a sheet and rechecking that would.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from uuid import uuid7
 
-from sqlalchemy.orm import Session
+from sqlalchemy import Dialect
 
 from rea.annotations import measures, words
 from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
 from rea.datasets.label_file import LabelFile, region_keys
-from rea.db.wholesale import insert_rows
+from rea.datasets.surroundings import Known
+from rea.db.wholesale import Insertion, insertion
 from rea.formats.record import ImageRecord, Size
 from rea.language.vocabulary import Vocabulary
 from rea.terms import Authorship, Origin, Status
@@ -40,6 +41,7 @@ class Rows:
     terms: list[_Row]
     category_ids: set[int]
     described_category_ids: set[int]
+    complete_category_ids: list[int]
     counts: Counter[str]
 
     def fit(self, vocabulary: Vocabulary) -> bool:
@@ -48,9 +50,20 @@ class Rows:
             self.category_ids <= vocabulary.terms.keys() and self.described_category_ids <= vocabulary.targets
         )
 
+    def state(self, were_complete: Iterable[int], vocabulary: Vocabulary) -> dict[str, object]:
+        """The image's own columns, once it has these rows."""
+        complete = {*were_complete, *self.complete_category_ids}
+        return {
+            "complete_category_ids": sorted(complete),
+            "is_complete": bool(vocabulary.targets) and vocabulary.targets <= complete,
+            "accepted_regions": len(self.regions),
+            "accepted_pairs": len(self.expressions),
+        }
 
-def rows_of(project_id: int, image_id: int, size: Size, record: ImageRecord, file: LabelFile) -> Rows | None:
+
+def rows_of(project_id: int, image: Known, record: ImageRecord, file: LabelFile) -> Rows | None:
     """None if anything in it could be doubted, merged or left out."""
+    image_id, size = image.id, image.size
     if not _is_plain(record, size, file):
         return None
     numbers, own_ids = _new_ids(len(record.regions) + len(record.expressions))
@@ -92,8 +105,10 @@ def rows_of(project_id: int, image_id: int, size: Size, record: ImageRecord, fil
     counts = Counter(
         {"region": len(objects), "ignore region": len(ids) - len(objects), "expression": len(entries)}
     )
+    complete = [*map(file.category_ids.__getitem__, record.complete)]
     return Rows(
-        regions, expressions, entries, terms, {*category_ids}, {category_ids[i] for i in described}, counts
+        *(regions, expressions, entries, terms),
+        *({*category_ids}, {category_ids[i] for i in described}, complete, counts),
     )
 
 
@@ -119,12 +134,14 @@ def _is_plain(record: ImageRecord, size: Size, file: LabelFile) -> bool:
     )
 
 
-def insert(session: Session, project_id: int, images: Sequence[Rows], file: LabelFile) -> None:
-    """The images must be locked."""
+def insertions(dialect: Dialect, project_id: int, file: LabelFile, images: Sequence[Rows]) -> list[Insertion]:
+    """Lock the images before running them."""
     verdict = {"status": Status.ACCEPTED, "authorship": Authorship.IMPORTED}
     imported = verdict | {"origin": Origin.IMPORT, "made_by": file.name}
-    insert_rows(session, Region, _REGION, [*rows.regions for rows in images], imported)
-    insert_rows(session, Expression, _EXPRESSION, [*rows.expressions for rows in images], imported)
     unflagged = verdict | {"project_id": project_id, "is_flagged": False}
-    insert_rows(session, PairEntry, _ENTRY, [*rows.entries for rows in images], unflagged)
-    insert_rows(session, ImageTerms, ("image_id", "terms"), [*rows.terms for rows in images])
+    return [
+        insertion(dialect, Region, _REGION, [*rows.regions for rows in images], imported),
+        insertion(dialect, Expression, _EXPRESSION, [*rows.expressions for rows in images], imported),
+        insertion(dialect, PairEntry, _ENTRY, [*rows.entries for rows in images], unflagged),
+        insertion(dialect, ImageTerms, ("image_id", "terms"), [*rows.terms for rows in images]),
+    ]

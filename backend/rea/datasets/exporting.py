@@ -1,6 +1,5 @@
 """Writes a data set in a format. `write` needs no database, and gives the same bytes for the same records."""
 
-import hashlib
 import shutil
 import time
 from collections import Counter
@@ -24,7 +23,7 @@ from rea.formats.record import Dataset, ImageRecord
 from rea.images import outgoing
 from rea.images.tables import Image
 from rea.projects.tables import Project
-from rea.storage.files import Storage, replacing
+from rea.storage.files import Storage, replacing, sha256_of
 
 type Progress = Callable[[str, int | None, int | None], None]  # As a task's `report`.
 type Extras = Callable[[Mapping[str, str]], Mapping[str, bytes]]  # More files, given the SHA-256 of the rest.
@@ -105,8 +104,7 @@ def _fill(
 
     def add(name: str, path: Path) -> None:
         if extras:
-            with path.open("rb") as file:
-                hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
+            hashes[name] = sha256_of(path)
         put(name, path)
 
     if options.has_pixels:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import batched
 from pathlib import Path, PurePosixPath
 
@@ -13,17 +14,16 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
-from rea.datasets import labels, plan, starters
+from rea.datasets import plan, starters
 from rea.datasets.ahead import ahead
 from rea.datasets.label_file import LabelFile
-from rea.datasets.labels import Arrival
+from rea.datasets.labels import Arrival, Batch
 from rea.datasets.plan import Labels, Options, Plan, problem_with
 from rea.datasets.surroundings import Known
 from rea.db.database import require
 from rea.db.wholesale import analyse
 from rea.drafts import service as drafts
 from rea.errors import ReaError, TooLarge, Unavailable
-from rea.formats.collector import Page
 from rea.formats.record import CategoryRecord, Problem
 from rea.formats.source import SourceFile, reason_of
 from rea.grounding import service as grounding
@@ -43,8 +43,6 @@ __all__ = ["Options", "Report", "import_path"]
 # For each transaction: referees wait behind it on SQLite.
 _IMAGES_AT_ONCE, _LABELLED_AT_ONCE, _ROWS_AT_ONCE = 8, 400, 4000
 _MANY_ROWS = 5000
-
-type _Placing = tuple[Page, Arrival]
 
 
 @dataclass
@@ -105,10 +103,11 @@ class _Importer:
                 self.report.notes += starters.give_way(session, project, named)
         self._add_pictures(draft=not files)
         for one, file in files.items():
+            ready = partial(Batch, self.task.db.engine.dialect, self.project_id, file)
             # The next batch is made ready while the database is busy with this one.
-            for batch in ahead(_batches(self._arrivals(one, file))):
-                self._add_labels(batch, file)
-                self._advance("Importing labels", len(batch))
+            for batch in ahead(map(ready, _some_at_a_time(self._arrivals(one)))):
+                self._add_labels(batch)
+                self._advance("Importing labels", len(batch.arrivals))
         with self.task.write() as session:
             if self.report.counts["region"] + self.report.counts["expression"] >= _MANY_ROWS:
                 analyse(session, Image, Region, Expression, PairEntry, ImageTerms)
@@ -187,26 +186,25 @@ class _Importer:
                 self._start_drafting(session)
         return added
 
-    def _arrivals(self, one: Labels, file: LabelFile) -> Iterator[_Placing]:
+    def _arrivals(self, one: Labels) -> Iterator[Arrival]:
         for page, picture, record in self.plan.records(one):
             # An image that could not be stored has been reported already.
             if image := picture if isinstance(picture, Known) else self.report.images.get(picture):
-                yield page, Arrival.of(self.project_id, image.id, image.size, record, file)
+                yield Arrival(page, image, record)
 
-    def _add_labels(self, batch: Sequence[_Placing], file: LabelFile) -> None:
-        arrivals = [arrival for _, arrival in batch]
+    def _add_labels(self, batch: Batch) -> None:
+        unplaced: defaultdict[int, list[str]] = defaultdict(list)
+        for arrival in batch.arrivals:
+            unplaced[arrival.image.id] += arrival.record.unplaced
         with self.task.write() as session:
             require(session, Project, self.project_id, lock=True)
-            outcomes = labels.place_all(session, self.project_id, arrivals, file)
-            unplaced: defaultdict[int, list[str]] = defaultdict(list)
-            for arrival in arrivals:
-                unplaced[arrival.image_id] += arrival.record.unplaced
+            outcomes = batch.place(session)
             self.report.counts["unplaced"] += grounding.add(session, self.project_id, unplaced)
-        for (page, _), outcome in zip(batch, outcomes, strict=True):
+        for arrival, outcome in zip(batch.arrivals, outcomes, strict=True):
             self.report.counts.update(outcome)
             if outcome["outside"]:
                 reason = f"Left out {counted(outcome['outside'], 'box')} that lay outside the image."
-                self.report.problems.append(problem_with(page, reason))
+                self.report.problems.append(problem_with(arrival.page, reason))
 
     def _start_drafting(self, session: Session) -> None:
         if self.plan.options.draft and images.count_waiting(session, self.project_id):
@@ -227,11 +225,11 @@ def _problem(file: SourceFile, error: ReaError | OSError) -> Problem:
     return Problem(str(file.name), reason_of(error))
 
 
-def _batches(entries: Iterable[_Placing]) -> Iterator[list[_Placing]]:
+def _some_at_a_time(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
     batch, rows = [], 0
-    for entry in entries:
-        batch.append(entry)
-        rows += len(entry[1].record.regions) + len(entry[1].record.expressions)
+    for arrival in arrivals:
+        batch.append(arrival)
+        rows += len(arrival.record.regions) + len(arrival.record.expressions)
         if len(batch) >= _LABELLED_AT_ONCE or rows >= _ROWS_AT_ONCE:
             yield batch
             batch, rows = [], 0

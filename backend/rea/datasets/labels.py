@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Self
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Dialect, bindparam, select, update
 from sqlalchemy.orm import Session
 
 from rea.annotations.flags import recheck
@@ -14,10 +13,12 @@ from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, Presence, Region, Source
 from rea.datasets import bulk
 from rea.datasets.label_file import LabelFile, region_keys
+from rea.datasets.surroundings import Known
 from rea.db.database import require
 from rea.db.wholesale import among
 from rea.drafts import redundancy
-from rea.formats.record import ExpressionRecord, ImageRecord, RegionRecord, Size
+from rea.formats.collector import Page
+from rea.formats.record import ExpressionRecord, ImageRecord, RegionRecord
 from rea.geometry.box import Box
 from rea.geometry.overlap import overlaps
 from rea.images import service as images
@@ -26,74 +27,80 @@ from rea.projects import service as projects
 from rea.terms import Origin, Split, Status
 
 _SAME_LABEL = 0.8  # IoU at which a box of the same category is another version of one that is here.
-_ROUNDING = (
-    1.01  # Pixels that a format may move an edge by. A box so near is the same, whatever its category.
-)
+# Pixels that a format may move an edge by. A box so near is the same, whatever its category.
+_ROUNDING = 1.01
 _NEAR = 0.3  # The IoU that a small box keeps through that.
 
 
 @dataclass(frozen=True, slots=True)
 class Arrival:
-    """What a file says of one image, made ready before any lock is taken."""
+    """What a file says of one image."""
 
-    image_id: int
+    page: Page
+    image: Known
     record: ImageRecord
-    key: str
-    rows: bulk.Rows | None
-
-    @classmethod
-    def of(cls, project_id: int, image_id: int, size: Size, record: ImageRecord, file: LabelFile) -> Self:
-        return cls(
-            image_id, record, file.key_of(record), bulk.rows_of(project_id, image_id, size, record, file)
-        )
 
 
-def place_all(
-    session: Session, project_id: int, arrivals: Sequence[Arrival], file: LabelFile
-) -> list[Counter[str]]:
-    """For each image, counts what is new and the boxes that lie off it. Lock the project first."""
-    image_ids = [arrival.image_id for arrival in arrivals]
-    locking = select(Image.id, Image.flight_id, Image.label_keys, Image.complete_category_ids)
-    locking = locking.where(among(Image.id, image_ids)).order_by(Image.id).with_for_update(key_share=True)
-    locked = {row.id: row for row in session.execute(locking)}
-    worked_on = {image_id for image_id, uses in Counter(image_ids).items() if uses > 1}
+class Batch:
+    """Some images' labels, made ready before any lock is taken."""
+
+    def __init__(
+        self, dialect: Dialect, project_id: int, file: LabelFile, arrivals: Sequence[Arrival]
+    ) -> None:
+        self.arrivals, self._project_id, self._file = arrivals, project_id, file
+        self._keys = [file.key_of(one.record) for one in arrivals]
+        self._rows = [bulk.rows_of(project_id, one.image, one.record, file) for one in arrivals]
+        self._insertions_of = partial(bulk.insertions, dialect, project_id, file)
+        # As a rule all that can go in bulk does.
+        self._plain = [rows for rows in self._rows if rows]
+        self._insertions = self._insertions_of(self._plain)
+
+    def place(self, session: Session) -> list[Counter[str]]:
+        """For each image, counts what is new and the boxes that lie off it. Lock the project first."""
+        image_ids = [one.image.id for one in self.arrivals]
+        columns = select(Image.id, Image.flight_id, Image.label_keys, Image.complete_category_ids)
+        locking = columns.where(among(Image.id, image_ids)).order_by(Image.id).with_for_update(key_share=True)
+        locked = {row[0]: row[1:] for row in session.execute(locking)}
+        worked_on, vocabulary = _worked_on(session, image_ids), projects.vocabulary(session, self._project_id)
+        flight_for = cache(partial(_flight_for, session))
+        outcomes, fresh, changes = [Counter[str]() for _ in image_ids], [], []
+        for at, (image_id, key, rows) in enumerate(zip(image_ids, self._keys, self._rows, strict=True)):
+            if image_id not in locked:  # It has been deleted meanwhile.
+                continue
+            record, (flight_id, keys, complete) = self.arrivals[at].record, locked[image_id]
+            if key in keys:
+                continue
+            if rows and image_id not in worked_on and rows.fit(vocabulary):
+                flight = flight_for(flight_id, record.flight, record.split)
+                state = rows.state(complete, vocabulary) | {
+                    "flight_id": flight.id,
+                    "label_keys": [*keys, key],
+                }
+                changes.append(state | {"key": image_id})
+                fresh.append(rows)
+                outcomes[at] = rows.counts
+            else:
+                sheet = Sheet.load(session, image_id, lock=True)
+                sheet.image.flight = flight_for(sheet.image.flight_id, record.flight, record.split)
+                sheet.image.label_keys = [*sheet.image.label_keys, key]
+                sheet.image.drafting = Drafting.WAITING  # The new regions need colours and sentences.
+                outcomes[at] = _place(sheet, record, self._file)
+        if fresh:
+            for insert in self._insertions if len(fresh) == len(self._plain) else self._insertions_of(fresh):
+                insert(session.connection())
+            reopening = update(Image).values(drafting=Drafting.WAITING, revision=Image.revision + 1)
+            session.connection().execute(reopening.where(Image.id == bindparam("key")), changes)
+        return outcomes
+
+
+def _worked_on(session: Session, image_ids: Sequence[int]) -> set[int]:
+    """Those that have work already, or will have by their second mention."""
+    found = {image_id for image_id, uses in Counter(image_ids).items() if uses > 1}
     for table in (Region, Expression):
-        worked_on.update(
+        found.update(
             session.scalars(select(table.image_id).where(among(table.image_id, image_ids)).distinct())
         )
-    vocabulary = projects.vocabulary(session, project_id)
-    flight_for = cache(partial(_flight_for, session))
-    outcomes, fresh, changes = [], [], []
-    for arrival in arrivals:
-        image, record, rows = locked.get(arrival.image_id), arrival.record, arrival.rows
-        if image is None or arrival.key in image.label_keys:  # It may have been deleted meanwhile.
-            outcomes.append(Counter[str]())
-        elif rows and image.id not in worked_on and rows.fit(vocabulary):
-            complete = {*image.complete_category_ids, *(file.category_ids[name] for name in record.complete)}
-            changes.append(
-                {
-                    "key": image.id,
-                    "flight_id": flight_for(image.flight_id, record.flight, record.split).id,
-                    "label_keys": [*image.label_keys, arrival.key],
-                    "complete_category_ids": sorted(complete),
-                    "is_complete": bool(vocabulary.targets) and vocabulary.targets <= complete,
-                    "accepted_regions": len(record.regions),
-                    "accepted_pairs": len(record.expressions),
-                }
-            )
-            fresh.append(rows)
-            outcomes.append(rows.counts)
-        else:
-            sheet = Sheet.load(session, image.id, lock=True)
-            sheet.image.flight = flight_for(sheet.image.flight_id, record.flight, record.split)
-            sheet.image.label_keys = [*sheet.image.label_keys, arrival.key]
-            sheet.image.drafting = Drafting.WAITING  # The new regions need colours and sentences.
-            outcomes.append(_place(sheet, record, file))
-    if fresh:
-        bulk.insert(session, project_id, fresh, file)
-        reopening = update(Image).values(drafting=Drafting.WAITING, revision=Image.revision + 1)
-        session.connection().execute(reopening.where(Image.id == bindparam("key")), changes)
-    return outcomes
+    return found
 
 
 def _place(sheet: Sheet, record: ImageRecord, file: LabelFile) -> Counter[str]:

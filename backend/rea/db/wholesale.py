@@ -1,6 +1,7 @@
 """Statements about thousands of rows, with no object made for any of them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Any, cast
 
@@ -23,6 +24,8 @@ lazy import psycopg
 
 from rea.db.columns import Base, Json
 
+type Insertion = Callable[[Connection], object]
+
 _encode_lines = msgspec.json.Encoder().encode_lines
 _NULL = r"\N"
 
@@ -39,18 +42,17 @@ def analyse(session: Session, *tables: type[Base]) -> None:
         session.execute(text(f"ANALYZE (SKIP_LOCKED) {', '.join(table.__tablename__ for table in tables)}"))
 
 
-def insert_rows(
-    session: Session,
+def insertion(
+    dialect: Dialect,
     mapped: type[Base],
     names: Sequence[str],
     rows: Sequence[tuple[object, ...]],
     shared: Mapping[str, object] = frozendict(),
-) -> None:
+) -> Insertion:
     """Converts a column at a time, and what all rows share, defaults too, only once."""
     if not rows:
-        return
-    table, connection = mapped.__table__, session.connection()
-    dialect = connection.dialect
+        return lambda _connection: None
+    table = mapped.__table__
     defaults = {
         column.name: default.arg(None) if callable(default.arg) else default.arg
         for column in table.c
@@ -63,10 +65,12 @@ def insert_rows(
     whole = zip(*own, *map(repeat, rest), strict=False)
     into = f"{table.description} ({', '.join(map(dialect.identifier_preparer.quote, [*names, *same]))})"
     if dialect.name == "sqlite":
-        marks = ", ".join("?" * (len(names) + len(same)))
-        connection.exec_driver_sql(f"INSERT INTO {into} VALUES ({marks})", [*whole])
-    else:
-        _copy(connection, f"COPY {into} FROM STDIN", "\n".join(map("\t".join, whole)))
+        statement, values = (
+            f"INSERT INTO {into} VALUES ({', '.join('?' * (len(names) + len(same)))})",
+            [*whole],
+        )
+        return lambda connection: connection.exec_driver_sql(statement, values)
+    return partial(_copy, f"COPY {into} FROM STDIN", "\n".join(map("\t".join, whole)).encode())
 
 
 def _for_sqlite(kind: TypeEngine[Any], values: Sequence[Any], dialect: Dialect) -> Sequence[Any]:
@@ -89,7 +93,11 @@ def _for_copy(kind: TypeEngine[Any], values: Sequence[Any], dialect: Dialect) ->
         lines = lines.replace("[", "{").replace("]", "}")
     else:  # PostgreSQL reads numbers, truth values, times, UUIDs and our enumerations as JSON spells them.
         lines = lines.replace('"', "")
-    return [_NULL if line == "null" else line for line in lines.split("\n")]
+    return (
+        [_NULL if line == "null" else line for line in lines.split("\n")]
+        if "null" in lines
+        else lines.split("\n")
+    )
 
 
 def _as_json(values: Sequence[object]) -> str:
@@ -101,7 +109,7 @@ def _escaped(value: str) -> str:
     return value.replace("\\", "\\\\").replace("\t", r"\t").replace("\n", r"\n").replace("\r", r"\r")
 
 
-def _copy(connection: Connection, statement: str, lines: str) -> None:
+def _copy(statement: str, lines: bytes, connection: Connection) -> None:
     driver = cast(psycopg.Connection, connection.connection.driver_connection)
     try:
         with driver.cursor() as cursor, cursor.copy(statement) as copy:

@@ -1,6 +1,5 @@
 """The file: Zstandard over lines of JSON, first the categories and then an image a line."""
 
-import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from compression import zstd
@@ -14,7 +13,7 @@ from rea.formats.record import CategoryRecord, Dataset, ImageRecord, RegionRecor
 from rea.images.conditions import Conditions
 from rea.language.scene import Patch
 from rea.language.vocabulary import Term
-from rea.storage.files import replacing
+from rea.storage.files import replacing, sha256_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +62,7 @@ class Manifest:
         return Dataset(list(self.head.categories.values()), (entry.record for entry in self))
 
     def checksum(self) -> str:
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(self.path)
 
     def without(self, image_ids: Collection[int], path: Path) -> Manifest | None:
         """A copy that lacks these images, for a purge. None if it has none of them."""
