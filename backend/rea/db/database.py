@@ -20,6 +20,11 @@ from rea.db.columns import Base
 from rea.errors import Invalid, NotFound
 lazy from rea.db import postgres
 
+_PRAGMAS = (
+    *("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON", "synchronous=FULL"),
+    "fullfsync=ON",  # On macOS, fsync alone leaves a commit in the drive's cache.
+    "journal_size_limit=67108864",  # Else a log that grew during a long read never shrinks.
+)
 # Seconds, but the last in milliseconds. Without them libpq waits minutes for a host that has vanished.
 _PATIENCE = frozendict(connect_timeout=5, keepalives_idle=30, tcp_user_timeout=30_000)
 
@@ -46,8 +51,8 @@ class Database:
             address = address.set(drivername="postgresql+psycopg")
             self.engine = create_engine(
                 address,
-                pool_size=20,
-                max_overflow=20,
+                pool_size=16,  # Four web processes and the workers stay within PostgreSQL's usual 100.
+                max_overflow=4,
                 pool_use_lifo=True,
                 hide_parameters=True,
                 connect_args={**_PATIENCE, "cursor_factory": postgres.Cursor},
@@ -142,7 +147,7 @@ def _load_tables() -> None:
 
 def _configure_sqlite(connection: SqliteConnection, _record: object) -> None:
     connection.isolation_level = None
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON", "synchronous=FULL"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
