@@ -1,5 +1,6 @@
 """`rea serve`: the web server, with the workers as its children."""
 
+import gc
 import signal
 import socket
 from collections.abc import Callable
@@ -40,6 +41,7 @@ def serve(
             forwarded_allow_ips=installation.settings.trusted_proxies,
             timeout_graceful_shutdown=5,
         )
+        gc.freeze()  # Else each full collection walks everything that is imported, in the middle of a request.
         # uvicorn raises its signal again once it has stopped, and the workers must still be taken down.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):

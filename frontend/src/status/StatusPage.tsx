@@ -1,4 +1,4 @@
-import { Alert, Badge, Progress, SimpleGrid, Table, Text } from "@mantine/core";
+import { Alert, Badge, Code, Progress, SimpleGrid, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "../api/client";
 import type { components } from "../api/schema";
@@ -12,19 +12,21 @@ import { Pending } from "../shell/states";
 import { figure } from "../words";
 
 type Status = components["schemas"]["StatusRead"];
-type Worker = Status["workers"][number];
 
 const REFRESH_SECONDS = 3;
-const PURPOSES: Record<Worker["role"], string> = {
+const PURPOSES: Record<Status["queues"][number]["queue"], string> = {
   interactive: "Clicks and rewording",
   files: "Imports, exports and versions",
   batch: "Drafting",
   language: "Calls to the endpoint",
   training: "Training",
-  beat: "The clock",
 };
 
 const gigabytes = (bytes: number) => `${(bytes / 1e9).toLocaleString("en", { maximumFractionDigits: 1 })} GB`;
+
+/** The server's advice is also printed by `rea doctor`, so it sets commands in backticks. */
+const withCode = (text: string) =>
+  text.split("`").map((part, place) => (place % 2 ? <Code key={part}>{part}</Code> : part));
 
 export function StatusPage() {
   const { data: status, error } = useQuery({
@@ -50,7 +52,7 @@ export function StatusPage() {
           ({ part, fault }) =>
             fault && (
               <Alert key={part} color="red" title={`Down: ${part}`}>
-                {fault}
+                {withCode(fault)}
               </Alert>
             ),
         )}
@@ -84,11 +86,9 @@ function Parts({ status: { parts, database, broker, workers, disk } }: { status:
       <Figure label="Workers" value={figure(workers.length)} action={badge("workers")}>
         {figure(workers.filter((worker) => worker.job).length)} busy
       </Figure>
-      <Figure label="Disk" value={`${gigabytes(disk.free_bytes)} free`} action={badge("disk")}>
+      <Figure label="Disk" value={gigabytes(disk.free_bytes)} action={badge("disk")}>
         <Progress value={used} color={used > 90 ? "red" : "gray"} mb={6} aria-label="Disk in use" />
-        <Text inherit truncate title={disk.folder}>
-          of {gigabytes(disk.total_bytes)}, at {disk.folder}
-        </Text>
+        <span title={disk.folder}>free of {gigabytes(disk.total_bytes)}</span>
       </Figure>
     </SimpleGrid>
   );
