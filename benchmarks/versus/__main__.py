@@ -19,7 +19,7 @@ from uuid import uuid4
 import psutil
 from sqlalchemy import URL, NullPool, create_engine, make_url
 
-from benchmarks.versus import scenes
+from benchmarks.versus import pages, scenes
 from benchmarks.versus.client import Client
 from benchmarks.versus.label_studio import LabelStudio
 from benchmarks.versus.ours import Item, Ours
@@ -84,7 +84,9 @@ def time_transfers(table: Table, product: Product, scale: float) -> None:
     turned = sum("rotated_bbox" in box for box in boxes)
     print(f"It holds {len(boxes):,} boxes, {turned:,} of them turned, and {len(sentences):,} sentences.")
     for phrase in scenes.PHRASES:
-        found = table.time(f"List 50 with {phrase!r}", product, [partial(product.filter, phrase)] * 5)
+        found = table.time(
+            f"List 50 with {phrase!r}", product, [partial(product.filter, phrase)] * product.searches
+        )
         print(f"It lists {found[0]}.")
 
 
@@ -164,6 +166,8 @@ def compare(products: list[Product], scale: float) -> None:
             first, second = densest
             time_densest(table, product, first)
             time_single_pairs(table, product, "Accept one pair there", [second])
+            for title, call in pages.calls(product):
+                table.time(title, product, [call] * 7)
         else:
             product.add_drafts(usual.values())
             time_reviews(table, product)

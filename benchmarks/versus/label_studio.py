@@ -41,6 +41,7 @@ class LabelStudio:
     referees: list[Client]
     project: int
     name = "Label Studio"
+    searches = 5  # Each takes seconds.
 
     @classmethod
     @contextmanager

@@ -43,6 +43,7 @@ class Ours:
     referees: list[Client]
     project: int
     category_ids: dict[str, int]
+    searches = 21
 
     @classmethod
     @contextmanager

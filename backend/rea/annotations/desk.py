@@ -20,18 +20,18 @@ class Desk:
         self._sheets = OrderedDict[int, Sheet]()
         self._rows, self._lock = 0, Lock()
 
-    def take(self, session: Session, image: Image) -> Sheet:
-        """With outlines. Rows that were kept join the session in `Sheet.flush`, if they have changed."""
+    def take(self, session: Session, image: Image, *, outlines: bool = True) -> Sheet:
+        """Rows that were kept join the session in `Sheet.flush`, if they have changed."""
         with self._lock:
             kept = self._remove(image.id)
         if kept and kept.image.revision == image.revision:
             policy = policy_of(session, image.project_id)
             if kept.vocabulary is policy.vocabulary:
                 return replace(kept, session=session, image=image, policy=policy)
-        return Sheet.of(session, image, outlines=True)
+        return Sheet.of(session, image, outlines=outlines)
 
     def put(self, sheet: Sheet) -> None:
-        """Once its transaction has ended well. It must hold just the rows that loading it would give."""
+        """After its transaction. It must hold just what loading it with outlines would give."""
         with self._lock:
             self._remove(sheet.image.id)
             self._sheets[sheet.image.id] = sheet

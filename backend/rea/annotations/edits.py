@@ -139,29 +139,21 @@ def _refuse_stale(sheet: Sheet, changes: Sequence[Change]) -> None:
         )
 
 
+def is_acceptance(change: Change) -> bool:
+    return change.before is not None and change.after == {**change.before, "status": Status.ACCEPTED}
+
+
 def only_accept(sheet: Sheet, changes: Iterable[Change]) -> bool:
-    return all(_only_accepts(sheet, change) for change in changes)
+    """Whether they accept targets, and sentences that are not in doubt, just as these stand."""
 
-
-def _only_accepts(sheet: Sheet, change: Change) -> bool:
-    """Whether it accepts a target, or a sentence that is not in doubt, just as it stands."""
-    if isinstance(change, ImageChange) or not change.before:
+    def is_usual(change: Change) -> bool:
+        if isinstance(change, RegionChange) and (region := sheet.regions.get(change.id)):
+            return region.stands and region.category_id in sheet.vocabulary.targets and not region.is_ignore
+        if isinstance(change, ExpressionChange) and (sentence := sheet.expressions.get(change.id)):
+            return sentence.is_refereed and not (sentence.flag or sentence.confirmed)
         return False
-    if isinstance(change, RegionChange):
-        row: Row | None = (region := sheet.regions.get(change.id))
-        is_usual = (
-            region is not None and region.category_id in sheet.vocabulary.targets and not region.is_ignore
-        )
-    else:
-        row = expression = sheet.expressions.get(change.id)
-        is_usual = (
-            expression is not None
-            and expression.is_refereed
-            and not (expression.flag or expression.confirmed)
-        )
-    return bool(
-        is_usual and row and row.stands and change.after == {**change.before, "status": Status.ACCEPTED}
-    )
+
+    return all(is_acceptance(change) and is_usual(change) for change in changes)
 
 
 def _write(sheet: Sheet, change: Change, by: User) -> None:

@@ -44,7 +44,8 @@ def save_edit(
 ) -> Response:
     """Applies one gesture whole, unless someone changed the same fields first. Sending it again is safe."""
     with db.write() as session:
-        sheet = desk.take(session, image_of(session, image_id, lock=True))
+        may_be_kept = all(map(edits.is_acceptance, form.changes))
+        sheet = desk.take(session, image_of(session, image_id, lock=True), outlines=may_be_kept)
         keeps_its_rows = edits.only_accept(sheet, form.changes)
         edit = edits.apply(sheet, edit_id, form.changes, by=user)
         drafts.follow_edit(sheet, edit)
