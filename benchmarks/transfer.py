@@ -1,6 +1,6 @@
 """Imports and exports through the real command: at RefAerial's size, past each limit, and on public sets.
 
-python -m benchmarks.transfer scale [FORMAT...] | limits | sets FOLDER [SET...]
+python -m benchmarks.transfer scale TIMES [FORMAT...] | limits | sets FOLDER [SET...]
 """
 
 import json
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -17,16 +18,20 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from PIL import Image as Pillow
-from sqlalchemy import insert
+from sqlalchemy import insert, select
 
 from benchmarks.server import REA
 from rea import limits
+from rea.formats.entries import rounded
+from rea.formats.json_stream import writing_object
+from rea.geometry.box import Box
 from rea.images import service as images
 from rea.images.tables import Alias, Image
 from rea.installation import Installation
 from rea.projects import service as projects
 
 IMAGES, PAIRS, CATEGORIES = 10_056, 114_517, 32
+WORDS = "red white parked just left of the near bus road beside corner".split()  # noqa: SIM905
 MEMORY_CAP = 400 * 2**20
 
 # Each set's folder, with the images and boxes that its makers count. Ignore regions are among the boxes.
@@ -80,10 +85,31 @@ def rea(*arguments: object, cap: int = resource.RLIM_INFINITY) -> Ran:
 
 
 def scale(folder: Path) -> None:
-    """Labels only: the images are rows with no pixels."""
-    random, names = Random(0), [f"flight-{number // 100}/{number:05}.jpg" for number in range(IMAGES)]
+    """Labels only: the images are rows with no pixels. It takes the database that REA_DATABASE_URL names."""
+    times, formats = float(sys.argv[2]), sys.argv[3:]
+    names = [f"flight-{number // 100}/{number:06}.jpg" for number in range(round(IMAGES * times))]
+    (labels := folder / "set/labels.json").parent.mkdir()
+    _write_labels(labels, names, round(PAIRS * times))
+
+    def run(title: str, *arguments: object) -> None:
+        ran = rea(*arguments)
+        print(f"{title}: {ran}. {ran.output.splitlines()[-1]}", flush=True)
+
+    _add_project("large", names)
+    run("Start-up alone", "export", "missing", "--out", folder / "none.json")
+    run("Import", "import", "large", labels)
+    run("Export", "export", "large", "--out", folder / "out.json")
+    run("Freeze a version", "version", "create", "large", "first")
+    run("Split", "split", "large", "--dry-run")
+    for name in formats:
+        run(f"Export {name}", "export", "large", "--format", name, "--out", out := folder / name / "out.zip")
+        _add_project(name, names)
+        run(f"Import {name}", "import", name, out)
+
+
+def _add_project(title: str, names: Sequence[str]) -> None:
     with Installation.open() as installation, installation.db.write() as session:
-        project = projects.create(session, "large")
+        project = projects.create(session, title)
         flight = images.flight(session, project.id, "")
         session.flush()
         shared = {"project_id": project.id, "flight_id": flight.id, "width": 1920, "height": 1080}
@@ -91,37 +117,27 @@ def scale(folder: Path) -> None:
             {"name": name, "export_key": name, "sha256": f"{n:064x}"} | shared for n, name in enumerate(names)
         ]
         session.execute(insert(Image), rows)
-        session.execute(insert(Alias), [{"image_id": n, "path": name} for n, name in enumerate(names, 1)])
-    words = ["red", "white", "parked", "just", "left", "of", "the", "near", "bus", "road", "beside", "corner"]
-    owners = [number * IMAGES // PAIRS for number in range(PAIRS)]
-    document = {
-        "images": [
+        listed = select(Image.id, Image.name).where(Image.project_id == project.id)
+        session.execute(insert(Alias).from_select(["image_id", "path"], listed))
+
+
+def _write_labels(path: Path, names: Sequence[str], pairs: int) -> None:
+    random, head = Random(0), {"categories": [{"id": n, "name": f"kind {n}"} for n in range(CATEGORIES)]}
+    with (
+        path.open("wb") as file,
+        writing_object(file, {**head}, "images", "annotations", "expressions") as lists,
+    ):
+        lists[0].extend(
             {"id": n, "file_name": name, "width": 1920, "height": 1080} for n, name in enumerate(names)
-        ],
-        "annotations": [
-            {"id": n, "image_id": owner, "category_id": random.randrange(CATEGORIES)}
-            | {"bbox": [round(random.uniform(5, most), 1) for most in (1800, 1000, 90, 70)]}
-            for n, owner in enumerate(owners)
-        ],
-        "expressions": [
-            {"image_id": owner, "text": " ".join(random.choices(words, k=12)), "annotation_ids": [n]}
-            for n, owner in enumerate(owners)
-        ],
-        "categories": [{"id": number, "name": f"kind {number}"} for number in range(CATEGORIES)],
-    }
-    (labels := folder / "set/labels.json").parent.mkdir()
-    labels.write_text(json.dumps(document))
-    for title, *arguments in [
-        ("Start-up alone", "export", "missing", "--out", folder / "none.json"),
-        ("Import", "import", "large", labels),
-        ("Import again", "import", "large", labels),
-        *(
-            (f"Export {name}", "export", "large", "--format", name, "--out", folder / name)
-            for name in sys.argv[2:] or ["coco"]
-        ),
-    ]:
-        ran = rea(*arguments)
-        print(f"{title}: {ran}. {ran.output.splitlines()[-1]}", flush=True)
+        )
+        for n in range(pairs):
+            kind, owner = random.randrange(CATEGORIES), {"id": n, "image_id": n * len(names) // pairs}
+            shape = [round(random.uniform(5, most), 1) for most in (1900, 1060, 90, 70, 180)]
+            left, top, right, bottom = Box(*shape).bounds
+            box = {"bbox": rounded([left, top, right - left, bottom - top]), "rotated_bbox": shape}
+            text = f"the kind {kind} {' '.join(random.choices(WORDS, k=9))}"
+            lists[1].extend([owner | box | {"category_id": kind}])
+            lists[2].extend([owner | {"text": text, "annotation_ids": [n]}])
 
 
 def past_limits(folder: Path) -> None:

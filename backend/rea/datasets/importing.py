@@ -179,7 +179,7 @@ class _Importer:
             require(session, Project, self.project_id, lock=True)
             for name, stored in batch:
                 image, is_new = images.add(session, self.project_id, name, stored)
-                added.append(Known(image.id, image.sha256, (image.width, image.height)))
+                added.append(Known(image.id, (image.width, image.height)))
                 self.report.counts["image" if is_new else "known"] += 1
                 self.report.counts["duplicate"] += is_new and image.duplicate_of is not None
             if draft:

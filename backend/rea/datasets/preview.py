@@ -10,12 +10,14 @@ from pydantic import Field
 
 from rea.datasets.plan import Labels, Plan
 from rea.datasets.surroundings import Known, Picture, size_of
+from rea.db.database import Database, require
 from rea.errors import ReaError
 from rea.formats import catalogue
 from rea.formats.names import Format
 from rea.formats.record import ImageRecord
 from rea.geometry.box import Box
 from rea.images import intake, pixels
+from rea.images.tables import Image
 from rea.storage.files import Storage
 from rea.terms import Output
 
@@ -64,7 +66,7 @@ class Preview(Output):
     problem_count: int
 
 
-def of(plan: Plan, storage: Storage) -> Preview:
+def of(plan: Plan, db: Database, storage: Storage) -> Preview:
     boxes, sets = Counter[str](), []
     chosen: list[tuple[Picture, ImageRecord]] = []
     step, seen = max(sum(page.regions > 0 for one in plan.labels for page in one.pictures) // _SAMPLES, 1), 0
@@ -84,7 +86,7 @@ def of(plan: Plan, storage: Storage) -> Preview:
         files=len(plan.pictures),
         label_sets=sets,
         categories=[PreviewCategory(name=name, regions=count) for name, count in boxes.items()],
-        samples=_samples(chosen, storage),
+        samples=_samples(chosen, db, storage),
         problems=[*map(str, plan.problems[:_MOST_PROBLEMS])],
         problem_count=len(plan.problems),
     )
@@ -100,13 +102,16 @@ def _heading(labels: Labels) -> PreviewLabels:
     )
 
 
-def _samples(chosen: Sequence[tuple[Picture, ImageRecord]], storage: Storage) -> list[PreviewImage]:
+def _samples(
+    chosen: Sequence[tuple[Picture, ImageRecord]], db: Database, storage: Storage
+) -> list[PreviewImage]:
     samples = []
     for picture, record in chosen:
         with suppress(ReaError, OSError, pyvips.Error):  # The import reports a damaged image.
             width, height = size_of(storage, picture)
             if isinstance(picture, Known):
-                jpeg = storage.thumbnail(picture.sha256).read_bytes()
+                with db.read() as session:
+                    jpeg = storage.thumbnail(require(session, Image, picture.id).sha256).read_bytes()
             elif width * height <= _MOST_PIXELS:
                 with intake.watched(storage, picture.path):
                     small = pixels.upright(picture.path).thumbnail_image(_SIDE, no_rotate=True)

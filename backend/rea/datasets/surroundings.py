@@ -15,7 +15,7 @@ from rea.datasets.sources import is_labels, scan
 from rea.db.database import Database
 from rea.errors import Invalid, ReaError
 from rea.formats.collector import Page
-from rea.formats.record import Size
+from rea.formats.record import Size, shared_size
 from rea.formats.source import SourceFile
 from rea.geometry.georeference import Georeference
 from rea.images import intake
@@ -30,7 +30,6 @@ class Known:
     """An image that is in the project already."""
 
     id: int
-    sha256: str
     size: Size
 
 
@@ -130,10 +129,12 @@ class Surroundings:
 
     @cached_property
     def _earlier(self) -> Matcher[Known]:
-        query = select(Alias.path, Image.id, Image.sha256, Image.width, Image.height).join(Image)
+        query = select(Alias.path, Image.id, Image.width, Image.height).join(Image)
         with self._db.read() as session:
-            rows = session.execute(query.where(Image.project_id == self._project_id))
-            return Matcher((path, Known(key, sha256, (w, h))) for path, key, sha256, w, h in rows)
+            rows = session.execute(
+                query.where(Image.project_id == self._project_id).execution_options(yield_per=2000)
+            )
+            return Matcher((path, Known(key, shared_size(w, h))) for path, key, w, h in rows)
 
 
 def _georeferenced(storage: Storage, files: Sequence[SourceFile]) -> Iterator[tuple[str, Size, Georeference]]:

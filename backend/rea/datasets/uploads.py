@@ -74,7 +74,9 @@ def preview_upload(storage: Storage, run: Run) -> Outcome:
     """The work of a preview job."""
     folder, options = _asked(storage, run)
     with storage.workspace() as workspace:
-        found = preview.of(plan.make(run, storage, run.job.project_id, folder, workspace, options), storage)
+        found = preview.of(
+            plan.make(run, storage, run.job.project_id, folder, workspace, options), run.db, storage
+        )
     return Outcome(result=found.model_dump(mode="json"))
 
 

@@ -5,7 +5,7 @@ import weakref
 from collections import Counter
 from collections.abc import Collection, Generator, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 from struct import Struct
 from tempfile import SpooledTemporaryFile
@@ -58,7 +58,6 @@ class Page:
     is_refused: bool = False
     regions: int = 0
     expressions: int = 0
-    unplaced: list[str] = field(default_factory=list)
     last_chunk: int = _NOWHERE  # Where its latest rows lie in the file. Each chunk points to the one before.
 
 
@@ -186,18 +185,13 @@ class Collector:
         except ValidationError as error:
             self.report(f"Its sentence will not do: {explain(error.errors())}.", line)
             return
-        if keys is None:
-            page.unplaced.append(clean)
-            self.counts["unplaced"] += 1
-            return
         if span and not (0 <= span[0] < span[1] <= len(clean) and clean[: span[1]] == text[: span[1]]):
             span = None
         page.expressions += 1
         if self._has_room(page, page.expressions, "sentences"):
-            self._expressions.append(
-                (clean, tuple(dict.fromkeys(keys)), status and status.value, span, self._label_file, line)
-            )
-            self.counts["expressions"] += 1
+            targets = None if keys is None else tuple(dict.fromkeys(keys))
+            self._expressions.append((clean, targets, status and status.value, span, self._label_file, line))
+            self.counts["unplaced" if keys is None else "expressions"] += 1
 
     def finish(self) -> None:
         self._turn_to(None)
@@ -207,7 +201,7 @@ class Collector:
                 regions, expressions = self._rows(page)
                 places = _places(regions)
                 for _, keys, _, _, self._label_file, line in expressions:
-                    if lost := [key for key in keys if key not in places]:
+                    if lost := [key for key in keys or () if key not in places]:
                         self.report(f"Its image has no single readable box {lost[0]}.", line)
                         self.counts["expressions"] -= 1
         if unlisted := self.counts["problems"] - len(self.problems):
@@ -242,9 +236,9 @@ class Collector:
             [
                 ExpressionRecord(text, [places[key] for key in keys], _STATUSES[status], span)
                 for text, keys, status, span, _, _ in expressions
-                if all(key in places for key in keys)
+                if keys is not None and all(key in places for key in keys)
             ],
-            page.unplaced,
+            [row[0] for row in expressions if row[1] is None],
         )
 
     def _has_room(self, page: Page, number: int, what: str) -> bool:

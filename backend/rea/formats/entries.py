@@ -7,7 +7,7 @@ from msgspec import Meta, convert
 
 from rea import limits
 from rea.errors import Invalid
-from rea.formats.record import Size
+from rea.formats.record import Size, shared_size
 from rea.geometry.box import Box, Point
 from rea.terms import Split, Status
 
@@ -45,7 +45,7 @@ def as_list[Item](value: Item | list[Item]) -> list[Item]:
 
 
 def stated_size(width: float | None, height: float | None) -> Size | None:
-    return (round(width), round(height)) if width and height else None
+    return shared_size(round(width), round(height)) if width and height else None
 
 
 def joined(spans: Sequence[Span], text: str) -> Span | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from rea.geometry.box import Box, Outline
 from rea.geometry.georeference import Georeference
@@ -9,6 +10,12 @@ from rea.terms import Authorship, Split, Status
 
 type Size = tuple[int, int]  # Width and height.
 type Window = tuple[int, int, int, int]  # Left, top, right, bottom.
+
+
+@lru_cache(maxsize=256)
+def shared_size(width: int, height: int) -> Size:
+    """One object for all of an import's images that have this size."""
+    return width, height
 
 
 # Never changed, but not frozen either: that would make each seven times as dear to make.
