@@ -9,6 +9,7 @@ x-rea: &rea
     REA_PUBLIC_URL: ${REA_PUBLIC_URL:-http://localhost:${REA_PORT:-8000}}
     # A proxy on this machine reaches a port on loopback through Docker's network, and nobody else can.
     REA_TRUSTED_PROXIES: ${REA_TRUSTED_PROXIES:-${REA_HOST:-172.16.0.0/12}}
+    REA_WEB_PROCESSES: ${REA_WEB_PROCESSES:-}
     REA_LOG_FORMAT: ${REA_LOG_FORMAT:-}
     REA_LOG_LEVEL: ${REA_LOG_LEVEL:-}
     REA_JOB_LEASE_SECONDS: ${REA_JOB_LEASE_SECONDS:-}

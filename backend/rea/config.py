@@ -68,6 +68,7 @@ class Settings(BaseSettings):
     broker_url: str | None = Field(default=None, repr=False)
     public_url: Annotated[str, AfterValidator(_origin)] | None = None
     trusted_proxies: Annotated[str, AfterValidator(_networks)] = "127.0.0.1,::1"
+    web_processes: Annotated[int, Field(ge=1, le=64)] | None = None
 
     log_format: Annotated[logs.Format, BeforeValidator(str.lower)] = "text"
     log_level: Annotated[logs.Level, BeforeValidator(str.lower)] = "info"

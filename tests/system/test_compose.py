@@ -55,7 +55,7 @@ def test_its_commands_make_a_working_installation_on_postgres_and_redis(tmp_path
     password = (secrets / "postgres_password").read_text()
     Command({})(*make_secrets)  # The second start must not change it.
 
-    command = Command({"REA_SECRETS_DIR": str(secrets), "REA_DETECTOR": ""})
+    command = Command({"REA_SECRETS_DIR": str(secrets), "REA_DETECTOR": "", "REA_WEB_PROCESSES": "1"})
     with ExitStack() as running:
         running.enter_context(services.postgres(postgres_port, password))
         running.enter_context(services.redis(redis_port, *arguments(defined["redis"]["command"])))

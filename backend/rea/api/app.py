@@ -1,14 +1,14 @@
 """Assembles the features' routes and the front end."""
 
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI
-from fastapi.security import HTTPBearer
 from starlette.middleware.gzip import GZipMiddleware
 
 from rea.accounts import routes as accounts
 from rea.annotations import routes as annotations
-from rea.api.access import authorize
+from rea.api.access import PUBLIC, authorize
 from rea.api.errors import handle_errors, problems
 from rea.api.frontend import Frontend
 from rea.api.guard import Guard
@@ -34,15 +34,28 @@ from rea.training import routes as training
 from rea.versions import routes as versions
 
 
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Adds what the guard enforces. A dependency that only documented it would run on every request."""
+        document = super().openapi()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"token": []}]
+        for path in PUBLIC & document["paths"].keys():
+            for operation in document["paths"][path].values():
+                operation["security"] = []
+        return document
+
+
 def create_api() -> FastAPI:
     """The routes alone, which is enough for the OpenAPI document."""
     api = APIRouter(
         prefix="/api",
-        # The first only documents what the guard enforces.
-        dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(authorize)],
+        dependencies=[Depends(authorize)],
         responses=problems(Unauthenticated, Forbidden, NotFound, Invalid, Unavailable),
     )
     features = (
+        annotations,  # Routes are tried in order, and these two come with every key press.
+        review,
         health,
         accounts,
         projects,
@@ -52,8 +65,6 @@ def create_api() -> FastAPI:
         backup,
         statistics,
         images,
-        annotations,
-        review,
         assist,
         drafts,
         endpoint,
@@ -63,7 +74,7 @@ def create_api() -> FastAPI:
     )
     for feature in features:
         api.include_router(feature.router)
-    app = FastAPI(
+    app = _Api(
         title="REA-Engine",
         version=version("rea-engine"),
         openapi_url="/api/openapi.json",

@@ -17,7 +17,8 @@ log = logging.getLogger(__name__)
 ROUTINE = frozenset(
     {
         *("save_edit", "answer_second_look", "offer_wordings", "segment", "find_similar", "locate"),
-        *("lease_queue", "lease_image", "lease_writing", "lease_second_looks", "upload_file"),
+        "upload_file",
+        *("lease_next", "lease_queue", "lease_image", "lease_writing", "lease_second_looks"),
     }
 )
 _CLIENT_LEFT = 499  # As nginx logs it.

@@ -1,3 +1,4 @@
+import os
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,7 @@ from rea.jobs.roles import Role
 lazy from rea.config import load_settings
 lazy from rea.installation import Installation
 lazy from rea.runtime import secrets, server
+lazy from rea.runtime.children import when_orphaned
 lazy from rea_worker import app as worker_app
 
 commands = typer.Typer()
@@ -24,6 +26,15 @@ def serve(
     _start_logging()
     with Installation.open() as installation:
         server.serve(installation, host, port, workers=workers, say=partial(print, flush=True))
+
+
+@commands.command(hidden=True)
+def web(descriptor: int) -> None:
+    """A further web process, which `rea serve` starts."""
+    when_orphaned(partial(os._exit, 0))  # Before the slow imports: until it leaves, it holds the port.
+    _start_logging()
+    with Installation.open() as installation:
+        server.serve_too(installation, descriptor)
 
 
 @commands.command()

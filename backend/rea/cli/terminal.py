@@ -2,7 +2,6 @@
 
 from collections.abc import Generator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from sqlalchemy.orm import Session
@@ -11,7 +10,6 @@ lazy from rich.progress import (
     BarColumn,
     MofNCompleteColumn,
     Progress,
-    TaskID,
     TextColumn,
     TimeRemainingColumn,
 )
@@ -42,17 +40,15 @@ def project_named(installation: Installation, name: str) -> int:
         return projects.named(session, checked_name(name, "project")).id
 
 
-@dataclass(frozen=True)
 class TerminalTask:
-    db: Database
-    bar: Progress
-    row: TaskID
+    def __init__(self, db: Database, bar: Progress) -> None:
+        self.db, self._bar, self._row = db, bar, bar.add_task("Starting", total=None)
 
     def write(self) -> AbstractContextManager[Session]:
         return self.db.write()
 
     def report(self, message: str, done: int | None = None, total: int | None = None) -> None:
-        self.bar.update(self.row, description=message, completed=done, total=total)
+        self._bar.update(self._row, description=message, completed=done, total=total)
 
 
 @contextmanager
@@ -66,4 +62,4 @@ def showing_progress(db: Database) -> Generator[TerminalTask]:
         TimeRemainingColumn(),
     )
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        yield TerminalTask(db, bar, bar.add_task("Starting", total=None))
+        yield TerminalTask(db, bar)
