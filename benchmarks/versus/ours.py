@@ -93,7 +93,7 @@ class Ours:
         owner.raw("PUT", f"{upload}/files?path=labels.json", file)
         job = owner("POST", f"{upload}/import")
         while job["status"] in {"queued", "running"}:
-            time.sleep(0.05)
+            time.sleep(0.1)
             job = owner("GET", f"/jobs/{job['id']}")
         if job["status"] != "done":
             raise RuntimeError(job)
