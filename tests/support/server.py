@@ -21,7 +21,7 @@ PASSWORD = "correct horse"
 class Command:
     def __init__(self, variables, program=REA):
         self.program = program
-        self.environment = os.environ | {"PYTHONPATH": STAND_INS} | variables
+        self.environment = os.environ | {"PYTHONPATH": STAND_INS, "REA_WEB_PROCESSES": "1"} | variables
 
     def __call__(self, *arguments, status=0, **options):
         result = subprocess.run(

@@ -1,6 +1,5 @@
 import re
 import shutil
-import site
 import subprocess
 import sys
 import venv
@@ -30,12 +29,12 @@ def test_an_install_from_a_git_url_carries_the_front_end_and_the_migrations(tmp_
     subprocess.run([environment / "bin/pip", "install", "--no-deps", f"git+{source.as_uri()}"], check=True)
     shutil.rmtree(source)
     packages = environment / f"lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
-    (packages / "libraries.pth").write_text(site.getsitepackages()[0])
+    (packages / "libraries.pth").write_text(str(Path(httpx2.__file__).parents[1]))
 
-    with (
-        Server(Command({"PYTHONPATH": ""}, str(environment / "bin/rea")), tmp_path / "log") as server,
-        server.admin() as ana,
-    ):
+    assert (packages / "rea_worker/tasks.py").is_file()
+
+    rea = Command({"PYTHONPATH": ""}, str(environment / "bin/rea"))
+    with Server(rea, tmp_path / "log", "serve", "--no-workers") as server, server.admin() as ana:
         page = httpx2.get(f"{server.url}/projects/1", headers={"Accept": "text/html"}).text
         assert httpx2.get(server.url + re.search(r'src="(/assets/[^"]+)"', page)[1]).is_success
         assert ana.post("/sample")["progress"]["open_pairs"] > 0

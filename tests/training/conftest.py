@@ -18,6 +18,12 @@ def _a_second_a_step(monkeypatch):
     monkeypatch.setattr(decoder, "monotonic", clock)
 
 
+@pytest.fixture(autouse=True)
+def _a_short_exam_for_sam(monkeypatch):
+    """Encoding the usual dozen pictures takes longer than most rounds here do."""
+    monkeypatch.setattr(decoder, "_EXAM", 2)
+
+
 @pytest.fixture(scope="session")
 def text_encoder(tmp_path_factory):
     return write_text_encoder(tmp_path_factory.mktemp("words"))

@@ -61,6 +61,7 @@ def test_it_is_on_by_default_and_can_be_turned_off(ana, project, work, page, at)
     assert ana.client.put(f"/api/projects/{other['id']}/nightly", json={"zone": "../UTC"}).status_code == 422
 
 
+@one_stack
 def test_a_night_comes_once_on_the_days_that_the_clocks_change(installation, project, page, at):
     dues = []
     for day in (datetime(2031, 3, 29, 12, tzinfo=UTC), datetime(2031, 10, 25, 12, tzinfo=UTC)):

@@ -37,6 +37,7 @@ def snapshot_of(ana, trained, folder):
         return asdict(read(Manifest(Path(archive.extract("snapshot.jsonl.zst", folder))), "generator"))
 
 
+@one_stack
 def test_too_little_data_says_how_much_more_is_needed(ana, project, add, page):
     add(scenes.yards(2) | scenes.yards(9, "test", first_seed=10))
     refusal = ana.client.post(f"/api/projects/{project['id']}/rounds", json={})
