@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import pairwise
 from math import ceil, floor
 
-import numpy as np
+lazy import numpy as np
 
 from rea.geometry.box import Bounds, Box
-from rea.geometry.overlap import Floats, bounds_of
 from rea.language.scene import Patch, Scene, Thing
+lazy from rea.geometry.overlap import Floats, bounds_of
 
 LARGEST_FRAME = 8192  # Pixels a side. Cameras' frames are no larger, and are described whole.
 SIDE = 2048
