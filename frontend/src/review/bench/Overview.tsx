@@ -28,7 +28,7 @@ export function Overview({ bench }: { bench: Bench }) {
       className="overview"
       style={{ aspectRatio: `${width} / ${height}`, maxWidth: `${(55 * width) / height}vh` }}
     >
-      <img key={src} src={src} alt="" style={{ filter }} />
+      <img key={src} src={src} alt="" decoding="async" style={{ filter }} />
       <svg viewBox={`${left} ${top} ${width} ${height}`} role="img" aria-label="Overview">
         <path d={kinPath} stroke="#000000a0" strokeWidth={3} />
         <path d={kinPath} stroke="#ffffff" strokeWidth={1} />
