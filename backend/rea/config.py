@@ -41,6 +41,13 @@ def _origin(url: str) -> str:
     return parts.geturl()
 
 
+def _broker(url: str) -> str:
+    """Celery would take anything else for the name of a RabbitMQ host."""
+    if not re.match(r"(rediss?|sqlite)://", url):
+        raise ValueError("must be a URL such as redis://host/0")
+    return url
+
+
 def _networks(text: str) -> str:
     """uvicorn would take a mistyped one for a name, and say nothing."""
     return ",".join(str(ip_network(part.strip(), strict=False)) for part in text.split(","))
@@ -65,7 +72,7 @@ class Settings(BaseSettings):
 
     data_dir: Path = user_data_path("rea-engine")
     database_url: str | None = Field(default=None, repr=False)
-    broker_url: str | None = Field(default=None, repr=False)
+    broker_url: Annotated[str, AfterValidator(_broker)] | None = Field(default=None, repr=False)
     public_url: Annotated[str, AfterValidator(_origin)] | None = None
     trusted_proxies: Annotated[str, AfterValidator(_networks)] = "127.0.0.1,::1"
     web_processes: Annotated[int, Field(ge=1, le=64)] | None = None

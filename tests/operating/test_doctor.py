@@ -7,7 +7,6 @@ from rea.errors import Invalid
 from rea.jobs.presence import present
 from rea.jobs.roles import Role
 from rea.runtime import doctor
-from tests.conftest import one_stack
 from tests.support.endpoint import StandInEndpoint
 from tests.support.services import free_port
 from tests.support.words import write_text_encoder
@@ -15,9 +14,9 @@ from tests.support.words import write_text_encoder
 pytestmark = pytest.mark.usefixtures("hub")
 
 
-def lines(output, verdict):
+def lines(output, severity):
     """By subject."""
-    return dict(re.findall(rf"^{verdict} +(.+?)  +(.*)", output, re.MULTILINE))
+    return dict(re.findall(rf"^{severity} +(.+?)  +(.*)", output, re.MULTILINE))
 
 
 def test_a_new_installation_has_no_fault_and_is_left_unmade(rea, hub, tmp_path):
@@ -78,8 +77,11 @@ def test_it_examines_a_running_installation(installation, admin, rea):
     }
 
 
-@one_stack
-def test_sqlite_on_a_network_drive_is_a_fault(installation, rea, tmp_path, monkeypatch):
+def test_sqlite_that_is_damaged_or_on_a_network_drive_is_a_fault(rea, tmp_path, monkeypatch):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/rea.sqlite").write_text("no database" * 100)
+    assert "Restore a backup" in lines(rea("doctor", status=1), "fault")["Database"]
+
     (mounts := tmp_path / "mounts").write_text(f"/dev/sda1 / ext4 rw 0 0\nnas:/lab {tmp_path} nfs4 rw 0 0\n")
     monkeypatch.setattr(doctor, "_MOUNTS", mounts)
     assert "network drive" in lines(rea("doctor", status=1), "fault")["Database"]
@@ -90,6 +92,7 @@ def test_sqlite_on_a_network_drive_is_a_fault(installation, rea, tmp_path, monke
     [
         ("public_url", "rea.example.org"),
         ("public_url", "https://example.org/rea"),
+        ("broker_url", "localhost:6379"),
         ("trusted_proxies", "10.0.0"),
     ],
 )

@@ -8,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 
 from rea.config import Settings
 from rea.errors import Unavailable
-from rea.health.finding import Finding, Verdict
+from rea.health.finding import Finding, Severity
 from rea_worker.models.hub import Pretrained
 lazy from rea_worker.models.device import best_device
 
@@ -23,13 +23,13 @@ def model_finding(model: Pretrained) -> Finding:
     try:
         if (path := model.local()) is None:
             return Finding(
-                Verdict.NOTE, subject, f"{model.name} downloads on first use, or with `rea fetch`."
+                Severity.NOTE, subject, f"{model.name} downloads on first use, or with `rea fetch`."
             )
         if path.is_dir():
             _check_files(model, path)
     except Unavailable as error:
-        return Finding(Verdict.FAULT, subject, str(error))
-    return Finding(Verdict.OK, subject, model.name)
+        return Finding(Severity.FAULT, subject, str(error))
+    return Finding(Severity.OK, subject, model.name)
 
 
 def _check_files(model: Pretrained, folder: Path) -> None:
@@ -46,7 +46,7 @@ def _device_finding() -> Finding:
     place = best_device().place.type
     if place == "cpu" and shutil.which("nvidia-smi"):
         advice = "There is an NVIDIA driver, but torch finds no GPU. Run `nvidia-smi`, and update the driver."
-        return Finding(Verdict.NOTE, "Device", advice)
+        return Finding(Severity.NOTE, "Device", advice)
     return Finding(
-        Verdict.OK, "Device", f"Models run on the {'CPU' if place == 'cpu' else f'GPU ({place})'}."
+        Severity.OK, "Device", f"Models run on the {'CPU' if place == 'cpu' else f'GPU ({place})'}."
     )

@@ -6,7 +6,7 @@ import typer
 lazy from rich.console import Console
 lazy from rich.text import Text
 
-from rea.health.finding import Verdict
+from rea.health.finding import Severity
 lazy from rea.config import load_settings
 lazy from rea.runtime import doctor as installation
 lazy from rea_worker import doctor as models
@@ -14,18 +14,18 @@ lazy from rea_worker.models.hub import Pretrained
 
 commands = typer.Typer()
 
-_COLOURS = frozendict({Verdict.OK: "green", Verdict.NOTE: "yellow", Verdict.FAULT: "red"})
+_COLOURS = frozendict({Severity.OK: "green", Severity.NOTE: "yellow", Severity.FAULT: "red"})
 
 
 @commands.command()
 def doctor() -> None:
     """Check the set-up, and say how to mend each fault. The status is 1 if there is one."""
-    settings, verdicts = load_settings(), set()
+    settings, severities = load_settings(), set()
     for finding in chain(installation.examine(settings), models.examine(settings)):
-        verdict = typer.style(f"{finding.verdict:<5}", fg=_COLOURS[finding.verdict])
-        typer.echo(f"{verdict}  {finding.subject:<17}  {finding.text}")
-        verdicts.add(finding.verdict)
-    if Verdict.FAULT in verdicts:
+        severity = typer.style(f"{finding.severity:<5}", fg=_COLOURS[finding.severity])
+        typer.echo(f"{severity}  {finding.subject:<17}  {finding.text}")
+        severities.add(finding.severity)
+    if Severity.FAULT in severities:
         raise typer.Exit(1)
 
 

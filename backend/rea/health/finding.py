@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 
-class Verdict(StrEnum):
+class Severity(StrEnum):
     OK = auto()
     NOTE = auto()  # It works, but may not be what was meant.
     FAULT = auto()
@@ -12,6 +12,6 @@ class Verdict(StrEnum):
 class Finding:
     """A line of `rea doctor`. Unless all is well, its text says what to do."""
 
-    verdict: Verdict
+    severity: Severity
     subject: str
     text: str

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session, aliased
 
 from rea.db.columns import now
 from rea.health.schemas import QueueRead, RunningJob, WorkerRead
-from rea.jobs.presence import Presence
+from rea.jobs.presence import Process
 from rea.jobs.tables import Job, JobStatus, Queue
 from rea.projects.tables import Project
 
 
-def workers(session: Session, running: Sequence[Presence]) -> list[WorkerRead]:
+def workers(session: Session, running: Sequence[Process]) -> list[WorkerRead]:
     shown = aliased(Job)  # A worker that helps with a job has a hidden one of its own.
     job = shown.id, shown.kind, shown.project_id, shown.done, shown.total, Project.name.label("project")
     rows = session.execute(
@@ -30,7 +30,7 @@ def workers(session: Session, running: Sequence[Presence]) -> list[WorkerRead]:
     ]
 
 
-def queues(session: Session, running: Sequence[Presence]) -> list[QueueRead]:
+def queues(session: Session, running: Sequence[Process]) -> list[QueueRead]:
     is_open = Job.status.in_([JobStatus.QUEUED, JobStatus.RUNNING, JobStatus.PAUSED])
     has_failed = (Job.status == JobStatus.FAILED) & (Job.ended_at > now() - timedelta(days=1))
     counts = Counter[tuple[Queue, JobStatus]]()

@@ -15,7 +15,7 @@ _FOLDER = "workers"
 
 
 @dataclass(frozen=True, order=True)
-class Presence:
+class Process:
     role: Role
     name: str
     started_at: datetime
@@ -32,7 +32,7 @@ def present(data_dir: Path, role: Role, name: str) -> Generator[None]:
         yield
 
 
-def running(data_dir: Path) -> list[Presence]:
+def running(data_dir: Path) -> list[Process]:
     """It clears away what the others left."""
     found = []
     for path in (data_dir / _FOLDER).glob("*@*@*"):
@@ -42,7 +42,7 @@ def running(data_dir: Path) -> list[Presence]:
             except BlockingIOError:
                 role, name, _ = path.name.split("@")
                 since = datetime.fromtimestamp(os.fstat(file.fileno()).st_mtime, UTC)
-                found.append(Presence(Role(role), name, since))
+                found.append(Process(Role(role), name, since))
             else:
                 path.unlink()
     return sorted(found)

@@ -20,11 +20,11 @@ from rea.endpoint import connection
 from rea.endpoint.probe import probe
 from rea.errors import ReaError, Unavailable
 from rea.health import checks
-from rea.health.finding import Finding, Verdict
+from rea.health.finding import Finding, Severity
 from rea.jobs import presence
 from rea.jobs.broker import Broker
 
-OK, NOTE, FAULT = Verdict
+OK, NOTE, FAULT = Severity
 
 _ROOMY_BYTES = 5 * 10**9
 _MOUNTS = Path("/proc/mounts")
@@ -45,20 +45,21 @@ def examine(settings: Settings) -> Iterator[Finding]:
     }
     for subject, examination in examinations.items():
         try:
-            yield from (Finding(verdict, subject, text) for verdict, text in examination(settings))
+            yield from (Finding(severity, subject, text) for severity, text in examination(settings))
         except (ReaError, OSError) as error:
             yield Finding(FAULT, subject, str(error))
 
 
-type _Results = Iterator[tuple[Verdict, str]]
+type _Results = Iterator[tuple[Severity, str]]
 
 
 def _settings(settings: Settings) -> _Results:
-    yield OK, "They are valid."
-    for name in sorted(os.environ.keys() - VARIABLES - _FOR_COMPOSE_OR_TESTS):
-        if name.startswith("REA_"):
-            meant = get_close_matches(name, VARIABLES, n=1, cutoff=0.75)
-            yield FAULT, f"{name} is no setting. " + (f"Did you mean {meant[0]}?" if meant else "Unset it.")
+    unknown = {name for name in os.environ if name.startswith("REA_")} - VARIABLES - _FOR_COMPOSE_OR_TESTS
+    for name in sorted(unknown):
+        meant = get_close_matches(name, VARIABLES, n=1, cutoff=0.75)
+        yield FAULT, f"{name} is no setting. " + (f"Did you mean {meant[0]}?" if meant else "Unset it.")
+    if not unknown:
+        yield OK, "They are valid."
     public = urlsplit(settings.public_url or "")
     if public.scheme == "http" and public.hostname not in {"localhost", "127.0.0.1", "::1"}:
         yield NOTE, "REA_PUBLIC_URL is plain HTTP, so passwords cross the network bare. Add a TLS proxy."
@@ -69,9 +70,7 @@ def _data_folder(settings: Settings) -> _Results:
     existing = next(path for path in (folder, *folder.parents) if path.exists())
     checks.check_disk(existing)
     free = shutil.disk_usage(existing).free
-    room = (
-        f"{folder}{' is made at the first start, and' * (existing != folder)} has {free / 1e9:.1f} GB free."
-    )
+    room = f"{folder}, with {free / 1e9:.1f} GB free."
     yield (OK, room) if free > _ROOMY_BYTES else (NOTE, f"{room} Free some more before adding images.")
     if existing == folder and folder.stat().st_mode & 0o007:
         yield NOTE, f"Every user of this machine can read it. Run `chmod o= {folder}`."
@@ -90,9 +89,10 @@ def _database(settings: Settings) -> _Results:
 def _contents(db: Database) -> _Results:
     try:
         age = schema_age(db)
-    except Unavailable as error:
+    except (Unavailable, DBAPIError) as error:  # The second, for a file that is no database.
+        cause = error.orig if isinstance(error, DBAPIError) else error
         advice = "Restore a backup." if db.is_sqlite else "Start it, or correct REA_DATABASE_URL."
-        yield FAULT, f"{str(error).splitlines()[0].rstrip('.')}. {advice}"
+        yield FAULT, f"{str(cause).splitlines()[0].rstrip('.')}. {advice}"
         return
     if age == "newer":
         yield FAULT, "A newer REA-Engine wrote it. Upgrade this program."

@@ -4,6 +4,7 @@ A model that is in the cache is used as it is, with no request to the hub.
 """
 
 import io
+import logging
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
@@ -90,6 +91,7 @@ class Pretrained:
         )
 
     def _download(self, tell: Tell) -> Path:
+        logging.getLogger("huggingface_hub").handlers.clear()  # Its warnings reach our log too.
         # A huge value, which people set to mean "never", overflows the HTTP client's timer.
         constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 3600)
         bars: list[tqdm[Never]] = []
