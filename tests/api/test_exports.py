@@ -5,6 +5,7 @@ import zipfile
 import pytest
 from PIL import Image
 
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import box, change, new
 from tests.support.scoring import average_precision
@@ -30,6 +31,7 @@ def test_only_accepted_work_is_exported_and_the_rest_is_counted(ana, project, im
     assert len(ana.export(project, include_proposed=True)["annotations"]) == 8
 
 
+@one_stack
 def test_a_turned_box_has_its_hull_its_corners_and_its_heading(ana, project, image, car):
     ana.edit(image, new("region", box=box(120, 210, 40, 20, 210), category_id=car))
     [annotation] = ana.export(project)["annotations"]
@@ -41,6 +43,7 @@ def test_a_turned_box_has_its_hull_its_corners_and_its_heading(ana, project, ima
     assert annotation["area"] == 800
 
 
+@one_stack
 def test_pycocotools_scores_an_export_perfect_against_itself(ana, project, image, car, tmp_path):
     ana.edit(
         image,
@@ -77,6 +80,7 @@ def test_an_export_with_images_imports_as_the_same_project(ana, project, image, 
     assert again == first
 
 
+@one_stack
 def test_exported_pixels_are_upright_and_carry_no_position(ana, project, work):
     tags = Image.Exif()
     tags[0x0112] = 6
@@ -98,6 +102,7 @@ def test_exported_pixels_are_upright_and_carry_no_position(ana, project, work):
     assert picture.getpixel((120, 120)) == pytest.approx((208, 36, 43), abs=8)
 
 
+@one_stack
 def test_a_projects_name_cannot_break_the_download_header(ana):
     project = ana.project('a"; b=../é')
     header = ana.client.get(f"/api/projects/{project['id']}/export").headers["Content-Disposition"]

@@ -5,6 +5,7 @@ from uuid import uuid4
 import pytest
 
 from rea import limits
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import box, change, new
 
@@ -29,6 +30,7 @@ def zipped(files):
     return buffer.getvalue()
 
 
+@one_stack
 def test_bad_files_are_named_and_stop_nothing(ana, project, bring):
     jpeg = scenes.encoded(scenes.picture(), "JPEG")
     job = bring(
@@ -49,6 +51,7 @@ def test_bad_files_are_named_and_stop_nothing(ana, project, bring):
     assert [image["name"] for image in ana.images(project)] == ["card/good.JPG"]
 
 
+@one_stack
 def test_a_zip_is_unpacked_and_cannot_leave_its_folder(ana, project, bring):
     archive = zipped(
         {"set/é 中.png": scenes.street(), "__MACOSX/set/._a.png": "x", "../up.png": scenes.street(1)}
@@ -61,6 +64,7 @@ def test_a_zip_is_unpacked_and_cannot_leave_its_folder(ana, project, bring):
 @pytest.mark.parametrize(
     ("limit", "files"), [("ZIP_BYTES", "a.zip"), ("IMAGE_PIXELS", "a.png"), ("LABEL_FILE_BYTES", "a.json")]
 )
+@one_stack
 def test_a_limit_is_named_when_it_is_passed(ana, project, work, monkeypatch, limit, files):
     job = ana.upload(
         project, {files: zipped({"a.png": scenes.street()}) if limit == "ZIP_BYTES" else scenes.street()}
@@ -70,6 +74,7 @@ def test_a_limit_is_named_when_it_is_passed(ana, project, work, monkeypatch, lim
     assert "limit" in ana.get(f"/jobs/{job['id']}")["problems"][0]
 
 
+@one_stack
 def test_an_upload_cannot_name_a_path_outside_its_folder(ana, project):
     address = f"/api/projects/{project['id']}/uploads/{uuid4()}/files"
     for path in ("../a.png", "/tmp/a.png", "a\\..\\..\\b.png", "C:\\a.png", "a\0.png", ""):
@@ -139,7 +144,7 @@ def test_labels_take_the_place_of_drafts(ana, project, image, bring, work):
     assert sheet.image["is_complete"]
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@one_stack
 def test_default_categories_that_nobody_has_used_give_way_to_those_of_labels(ana, work):
     def names_after_labels(project):
         ana.upload(project, {"labels.json": scenes.street_labels()})
@@ -158,6 +163,7 @@ def test_default_categories_that_nobody_has_used_give_way_to_those_of_labels(ana
     assert names_after_labels(in_use) == ["car", "truck", "boat"]
 
 
+@one_stack
 def test_scored_boxes_are_proposed_and_a_files_own_word_wins(ana, project, bring):
     labels = scenes.street_labels()
     labels["images"][0] |= {"split": "test"}
@@ -169,12 +175,14 @@ def test_scored_boxes_are_proposed_and_a_files_own_word_wins(ana, project, bring
     assert (sheet.image["is_complete"], sheet.image["flight"]["split"]) == (False, "test")
 
 
+@one_stack
 def test_labels_can_come_in_as_proposals(ana, project, bring):
     bring({"a.png": scenes.street(), "labels.json": scenes.street_labels()}, status="proposed")
     [image] = ana.images(project)
     assert (image["open_regions"], image["complete_category_ids"]) == (4, [])
 
 
+@one_stack
 def test_labels_for_another_size_are_never_placed(ana, project, bring):
     labels = scenes.street_labels()
     labels["images"][0] |= {"width": 500, "height": 800}

@@ -15,10 +15,9 @@ from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
 from rea.datasets import bulk
+from tests.conftest import one_stack
 from tests.support import scenes
 from tests.support.referee import box, change, new
-
-one_database = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 
 CARS = "\n".join(f"0 {b.cx / 800} {b.cy / 500} {b.w / 800} {b.h / 500}" for b, _ in scenes.STREET[:3])
 SLANTED = [replace(box, angle=5).corners for box, _ in scenes.STREET]
@@ -87,6 +86,28 @@ def test_labels_inserted_in_bulk_end_as_those_placed_one_by_one(ana, installatio
     assert quickly[0] == [True, 4, 3, 0, 0]
 
 
+def test_labels_keep_what_the_database_could_take_for_its_own_marks(ana, project, bring):
+    labels = described()
+    texts = ['the "car", \\N', "null", "a\\tb \\. [é] {中} \\", "\\."]
+    labels["expressions"] = [{"image_id": 1, "text": text, "annotation_ids": [1]} for text in texts]
+    bring({"a.png": scenes.street(), 'null "a".json': labels})
+    sheet = ana.sheet(ana.images(project)[0])
+    assert [(e["text"], e["made_by"]) for e in sheet.expressions] == [
+        (text, 'null "a".json') for text in texts
+    ]
+    assert ana.get(f"/projects/{project['id']}/search/pairs", text="the car")["total"] == 1
+
+
+@one_stack
+def test_importing_again_restores_no_sentence_that_a_person_has_changed(ana, project, bring):
+    bring({"a.png": scenes.street(), "labels.json": (labels := described())})
+    [image] = ana.images(project)
+    left, both, _ = ana.sheet(image).expressions
+    ana.edit(image, change(left, text="the lower car"), change(both, target_ids=both["target_ids"][:1]))
+    labels["expressions"].reverse()
+    assert bring({"labels.json": labels})["message"] == "Added 0 images."
+
+
 def test_a_preview_changes_nothing_and_its_choices_are_kept(ana, project, work):
     base = f"/projects/{project['id']}/uploads/{uuid4()}"
     files = {
@@ -121,7 +142,7 @@ def test_a_preview_changes_nothing_and_its_choices_are_kept(ana, project, work):
     assert [annotation["category_id"] for annotation in exported["annotations"]] == [1, 1, 1]
 
 
-@one_database
+@one_stack
 def test_two_forms_of_the_same_boxes_come_once_and_different_boxes_add_up(ana, project, bring):
     people = scenes.street_labels() | {"categories": [{"id": 1, "name": "person"}]}
     people["annotations"] = [{"image_id": 1, "category_id": 1, "bbox": [10, 10, 5, 9]}]
@@ -139,14 +160,14 @@ def test_two_forms_of_the_same_boxes_come_once_and_different_boxes_add_up(ana, p
     assert ana.get(f"/projects/{project['id']}")["box_kind"] == "oriented"
 
 
-@one_database
+@one_stack
 def test_the_same_boxes_under_other_names_are_relabelled_and_not_doubled(ana, project, bring):
     bring({"a.png": scenes.street(), "labels.json": scenes.street_labels()})
     bring({"a.txt": CARS, "classes.txt": "van"})
     assert [entry["category_id"] for entry in ana.export(project)["annotations"]] == [3, 3, 3, 2]
 
 
-@one_database
+@one_stack
 def test_an_export_in_a_poorer_format_imports_again_without_loss(ana, project, bring, export):
     labels = scenes.street_labels()
     labels["annotations"][0] |= {"rotated_bbox": [120, 380, 64, 32, 30]}
@@ -158,7 +179,7 @@ def test_an_export_in_a_poorer_format_imports_again_without_loss(ana, project, b
     assert ana.export(project)["annotations"][:2] == before[:2]
 
 
-@one_database
+@one_stack
 def test_in_a_yolo_set_an_image_with_no_label_file_is_background(ana, project, bring):
     pictures = {f"images/val/{name}.png": scenes.street(ord(name)) for name in "ab"}
     bring(pictures | {"labels/val/a.txt": CARS, "data.yaml": "names: [car, truck]"})
@@ -166,7 +187,7 @@ def test_in_a_yolo_set_an_image_with_no_label_file_is_background(ana, project, b
     assert found == [(3, True, "val"), (0, True, "val")]
 
 
-@one_database
+@one_stack
 @pytest.mark.parametrize("name", ["yolo", "refcoco", "cvat"])
 def test_images_with_one_stem_stay_paired_with_their_own_labels(ana, project, bring, export, name):
     paths = ["a.png", "a.jpg", "é 中/a.png", "b/A.png"]
@@ -188,7 +209,7 @@ def test_images_with_one_stem_stay_paired_with_their_own_labels(ana, project, br
     assert export(format=name, with_images=True)[0] == exported
 
 
-@one_database
+@one_stack
 def test_an_export_says_what_it_will_drop_and_counts_what_it_did(ana, project, bring, export, car):
     unfinished = described("b.png")
     unfinished["images"][0]["complete"] = False
@@ -243,7 +264,7 @@ def test_exports_are_filtered_by_split_and_by_origin(ana, project, bring):
     assert [entry["complete"] for entry in exported["images"]] == [False]
 
 
-@one_database
+@one_stack
 def test_tiles_show_each_object_where_its_label_says(bring, export):
     bring({"a.png": scenes.street(), "a.json": described()})
     files, summary = export(tile=400, overlap=0.25)
@@ -259,7 +280,7 @@ def test_tiles_show_each_object_where_its_label_says(bring, export):
     assert summary["slivers"] == len(labels["annotations"]) - len(colours) > 0
 
 
-@one_database
+@one_stack
 def test_a_sentence_about_a_mosaic_leaves_with_its_window_as_an_image(ana, project, bring, export, car):
     mosaic = scenes.picture([(scenes.Box(5000, 100, 64, 32), scenes.RED)], size=(9000, 200))
     bring({"map.png": scenes.encoded(mosaic)})
@@ -276,7 +297,7 @@ def test_a_sentence_about_a_mosaic_leaves_with_its_window_as_an_image(ana, proje
     assert window.getpixel(((left + right) / 2, (top + bottom) / 2)) == (208, 36, 43)
 
 
-@one_database
+@one_stack
 def test_an_export_job_has_a_download_and_only_owners_get_originals(ana, project, bring, join, work):
     bring({"a.png": scenes.street(), "a.json": described()})
     cy, path = join("cy", "viewer"), f"/projects/{project['id']}/exports"
@@ -292,7 +313,7 @@ def test_an_export_job_has_a_download_and_only_owners_get_originals(ana, project
         assert archive.read("a.png") == scenes.street()
 
 
-@one_database
+@one_stack
 def test_sentences_with_no_boxes_wait_for_a_model(bring):
     files = {"a.png": scenes.street(), "list.csv": "image;sentence\na.png;the red car\nb.png;the bus"}
     job = bring(files)

@@ -72,6 +72,39 @@ def test_a_folder_export_replaces_the_last_one_and_nothing_else(rea, folder, tmp
     assert "is dota, not voc" in rea("import", "Streets", out, "--format", "voc", status=1).stderr
 
 
+def test_a_version_stays_as_it_was_until_an_image_is_purged(rea, folder, tmp_path):
+    def exported():
+        rea("export", "Streets", "--version", "First", "--out", tmp_path / "out")
+        return json.loads((tmp_path / "out/annotations.json").read_text())
+
+    files, labels = scenes.yards(1), tmp_path / "yard/labels.json"
+    for name, content in files.items():
+        (labels.parent / name).parent.mkdir(parents=True, exist_ok=True)
+        (labels.parent / name).write_bytes(
+            content if isinstance(content, bytes) else json.dumps(content).encode()
+        )
+    rea("import", "Streets", folder)
+    rea("import", "Streets", labels.parent)
+
+    assert (
+        "Froze First: 2 images, 12 boxes"
+        in rea("version", "create", "Streets", "First", "--licence", "MIT").stdout
+    )
+    assert "already a version called first" in rea("version", "create", "Streets", "first", status=1).stderr
+    assert "First: 2 images" in rea("version", "list", "Streets").stdout
+    assert "MIT" in rea("version", "show", "Streets", "first").stdout
+    assert len(exported()["images"]) == 2
+
+    assert "no image b.jpg" in rea("purge", "Streets", "images/a.png", "b.jpg", "--yes", status=1).stderr
+    rea("purge", "Streets", "images/a.png", input="n\n", status=1)
+    assert len(exported()["images"]) == 2
+    assert "Purged 1 image." in rea("purge", "Streets", "Images/A.png", input="y\n").stdout
+    assert [len(exported()[key]) for key in ("images", "annotations")] == [1, 8]
+
+    rea("version", "delete", "Streets", "First", "--yes")
+    assert rea("version", "list", "Streets").stdout == ""
+
+
 def test_labels_alone_find_the_images_and_the_class_names_near_them(rea, folder):
     (folder / "labels").mkdir()
     (folder / "labels/a.txt").write_text("1 .5 .6 .15 .09")

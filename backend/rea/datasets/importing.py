@@ -1,8 +1,9 @@
 """Imports images and labels. It can be stopped anywhere and run again, and a bad file stops nothing."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -14,10 +15,11 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
-from rea.datasets import plan, starters
+from rea.datasets import labels, plan, starters
 from rea.datasets.ahead import ahead
+from rea.datasets.batches import Batch, some_at_a_time
 from rea.datasets.label_file import LabelFile
-from rea.datasets.labels import Arrival, Batch
+from rea.datasets.labels import Arrival
 from rea.datasets.plan import Labels, Options, Plan, problem_with
 from rea.datasets.surroundings import Known
 from rea.db.database import require
@@ -41,8 +43,8 @@ from rea.text import counted
 __all__ = ["Options", "Report", "import_path"]
 
 # For each transaction: referees wait behind it on SQLite.
-_IMAGES_AT_ONCE, _LABELLED_AT_ONCE, _ROWS_AT_ONCE = 8, 400, 4000
-_MANY_ROWS = 5000
+_IMAGES_AT_ONCE, _WRITE_SECONDS = 8, 0.1
+_MANY_ROWS = 5000  # Enough to change how a query is best planned.
 
 
 @dataclass
@@ -105,8 +107,8 @@ class _Importer:
         for one, file in files.items():
             ready = partial(Batch, self.task.db.engine.dialect, self.project_id, file)
             # The next batch is made ready while the database is busy with this one.
-            for batch in ahead(map(ready, _some_at_a_time(self._arrivals(one)))):
-                self._add_labels(batch)
+            for batch in ahead(map(ready, some_at_a_time(self._arrivals(one, file)))):
+                self._add_labels(batch, file)
                 self._advance("Importing labels", len(batch.arrivals))
         with self.task.write() as session:
             if self.report.counts["region"] + self.report.counts["expression"] >= _MANY_ROWS:
@@ -186,24 +188,30 @@ class _Importer:
                 self._start_drafting(session)
         return added
 
-    def _arrivals(self, one: Labels) -> Iterator[Arrival]:
+    def _arrivals(self, one: Labels, file: LabelFile) -> Iterator[Arrival]:
         for page, picture, record in self.plan.records(one):
             # An image that could not be stored has been reported already.
             if image := picture if isinstance(picture, Known) else self.report.images.get(picture):
-                yield Arrival(page, image, record)
+                yield Arrival(page, image, record, file.key_of(record))
 
-    def _add_labels(self, batch: Batch) -> None:
+    def _add_labels(self, batch: Batch, file: LabelFile) -> None:
         unplaced: defaultdict[int, list[str]] = defaultdict(list)
         for arrival in batch.arrivals:
             unplaced[arrival.image.id] += arrival.record.unplaced
         with self.task.write() as session:
             require(session, Project, self.project_id, lock=True)
-            outcomes = batch.place(session)
+            rest = deque(batch.insert(session))
             self.report.counts["unplaced"] += grounding.add(session, self.project_id, unplaced)
-        for arrival, outcome in zip(batch.arrivals, outcomes, strict=True):
-            self.report.counts.update(outcome)
-            if outcome["outside"]:
-                reason = f"Left out {counted(outcome['outside'], 'box')} that lay outside the image."
+        while rest:
+            with self.task.write() as session:
+                require(session, Project, self.project_id, lock=True)
+                deadline = time.monotonic() + _WRITE_SECONDS
+                while rest and time.monotonic() < deadline:
+                    labels.place(session, rest.popleft(), file)
+        for arrival in batch.arrivals:
+            self.report.counts.update(arrival.outcome)
+            if outside := arrival.outcome["outside"]:
+                reason = f"Left out {counted(outside, 'box')} that lay outside the image."
                 self.report.problems.append(problem_with(arrival.page, reason))
 
     def _start_drafting(self, session: Session) -> None:
@@ -223,15 +231,3 @@ def _problem(file: SourceFile, error: ReaError | OSError) -> Problem:
     if is_disk_full(error):
         raise Unavailable("The disk is full. Free some space, then import again.") from error
     return Problem(str(file.name), reason_of(error))
-
-
-def _some_at_a_time(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
-    batch, rows = [], 0
-    for arrival in arrivals:
-        batch.append(arrival)
-        rows += len(arrival.record.regions) + len(arrival.record.expressions)
-        if len(batch) >= _LABELLED_AT_ONCE or rows >= _ROWS_AT_ONCE:
-            yield batch
-            batch, rows = [], 0
-    if batch:
-        yield batch

@@ -2,28 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
 
-from sqlalchemy import Dialect, bindparam, select, update
 from sqlalchemy.orm import Session
 
 from rea.annotations.flags import recheck
 from rea.annotations.sheet import Sheet
 from rea.annotations.tables import Expression, Presence, Region, Source
-from rea.datasets import bulk
 from rea.datasets.label_file import LabelFile, region_keys
 from rea.datasets.surroundings import Known
 from rea.db.database import require
-from rea.db.wholesale import among
 from rea.drafts import redundancy
+from rea.errors import NotFound
 from rea.formats.collector import Page
 from rea.formats.record import ExpressionRecord, ImageRecord, RegionRecord
 from rea.geometry.box import Box
 from rea.geometry.overlap import overlaps
 from rea.images import service as images
-from rea.images.tables import Drafting, Flight, Image
-from rea.projects import service as projects
+from rea.images.tables import Drafting, Flight
 from rea.terms import Origin, Split, Status
 
 _SAME_LABEL = 0.8  # IoU at which a box of the same category is another version of one that is here.
@@ -32,75 +28,31 @@ _ROUNDING = 1.01
 _NEAR = 0.3  # The IoU that a small box keeps through that.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Arrival:
     """What a file says of one image."""
 
     page: Page
     image: Known
     record: ImageRecord
+    key: str
+    outcome: Counter[str] = field(
+        default_factory=Counter
+    )  # What is new, and the boxes that lie off the image.
 
 
-class Batch:
-    """Some images' labels, made ready before any lock is taken."""
-
-    def __init__(
-        self, dialect: Dialect, project_id: int, file: LabelFile, arrivals: Sequence[Arrival]
-    ) -> None:
-        self.arrivals, self._project_id, self._file = arrivals, project_id, file
-        self._keys = [file.key_of(one.record) for one in arrivals]
-        self._rows = [bulk.rows_of(project_id, one.image, one.record, file) for one in arrivals]
-        self._insertions_of = partial(bulk.insertions, dialect, project_id, file)
-        # As a rule all that can go in bulk does.
-        self._plain = [rows for rows in self._rows if rows]
-        self._insertions = self._insertions_of(self._plain)
-
-    def place(self, session: Session) -> list[Counter[str]]:
-        """For each image, counts what is new and the boxes that lie off it. Lock the project first."""
-        image_ids = [one.image.id for one in self.arrivals]
-        columns = select(Image.id, Image.flight_id, Image.label_keys, Image.complete_category_ids)
-        locking = columns.where(among(Image.id, image_ids)).order_by(Image.id).with_for_update(key_share=True)
-        locked = {row[0]: row[1:] for row in session.execute(locking)}
-        worked_on, vocabulary = _worked_on(session, image_ids), projects.vocabulary(session, self._project_id)
-        flight_for = cache(partial(_flight_for, session))
-        outcomes, fresh, changes = [Counter[str]() for _ in image_ids], [], []
-        for at, (image_id, key, rows) in enumerate(zip(image_ids, self._keys, self._rows, strict=True)):
-            if image_id not in locked:  # It has been deleted meanwhile.
-                continue
-            record, (flight_id, keys, complete) = self.arrivals[at].record, locked[image_id]
-            if key in keys:
-                continue
-            if rows and image_id not in worked_on and rows.fit(vocabulary):
-                flight = flight_for(flight_id, record.flight, record.split)
-                state = rows.state(complete, vocabulary) | {
-                    "flight_id": flight.id,
-                    "label_keys": [*keys, key],
-                }
-                changes.append(state | {"key": image_id})
-                fresh.append(rows)
-                outcomes[at] = rows.counts
-            else:
-                sheet = Sheet.load(session, image_id, lock=True)
-                sheet.image.flight = flight_for(sheet.image.flight_id, record.flight, record.split)
-                sheet.image.label_keys = [*sheet.image.label_keys, key]
-                sheet.image.drafting = Drafting.WAITING  # The new regions need colours and sentences.
-                outcomes[at] = _place(sheet, record, self._file)
-        if fresh:
-            for insert in self._insertions if len(fresh) == len(self._plain) else self._insertions_of(fresh):
-                insert(session.connection())
-            reopening = update(Image).values(drafting=Drafting.WAITING, revision=Image.revision + 1)
-            session.connection().execute(reopening.where(Image.id == bindparam("key")), changes)
-        return outcomes
-
-
-def _worked_on(session: Session, image_ids: Sequence[int]) -> set[int]:
-    """Those that have work already, or will have by their second mention."""
-    found = {image_id for image_id, uses in Counter(image_ids).items() if uses > 1}
-    for table in (Region, Expression):
-        found.update(
-            session.scalars(select(table.image_id).where(among(table.image_id, image_ids)).distinct())
-        )
-    return found
+def place(session: Session, arrival: Arrival, file: LabelFile) -> None:
+    """Lock the project first."""
+    try:
+        sheet = Sheet.load(session, arrival.image.id, lock=True)
+    except NotFound:  # It has been deleted meanwhile.
+        return
+    image, record = sheet.image, arrival.record
+    if arrival.key not in image.label_keys:
+        image.flight = flight_for(session, image.flight_id, record.flight, record.split)
+        image.label_keys = [*image.label_keys, arrival.key]
+        image.drafting = Drafting.WAITING  # The new regions need colours and sentences.
+        arrival.outcome = _place(sheet, record, file)
 
 
 def _place(sheet: Sheet, record: ImageRecord, file: LabelFile) -> Counter[str]:
@@ -231,7 +183,7 @@ def _place_expressions(
     return added
 
 
-def _flight_for(session: Session, present_id: int, name: str | None, split: Split | None) -> Flight:
+def flight_for(session: Session, present_id: int, name: str | None, split: Split | None) -> Flight:
     """A flight has one split, so a folder whose images state several becomes several flights."""
     flight = require(session, Flight, present_id)
     if name is not None and name != flight.name:
