@@ -55,6 +55,13 @@ def upgrade() -> None:
             postgresql_where=sa.text("judged_at IS NOT NULL"),
             sqlite_where=sa.text("judged_at IS NOT NULL"),
         )
+        batch_op.create_index(
+            "ix_pair_entries_unaccepted",
+            ["project_id", "status", "image_id", "id"],
+            unique=False,
+            postgresql_where=sa.text("status <> 'accepted'"),
+            sqlite_where=sa.text("status <> 'accepted'"),
+        )
 
     op.create_table(
         "projects",

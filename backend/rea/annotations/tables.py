@@ -266,6 +266,14 @@ class PairEntry(Base):
 
     __tablename__ = "pair_entries"
     __table_args__ = (
+        Index(
+            "ix_pair_entries_unaccepted",
+            "project_id",
+            "status",
+            "image_id",
+            "id",
+            **_only("status <> 'accepted'"),
+        ),
         Index("ix_pair_entries_lots", "project_id", "lot", "status", "is_flagged", "judged_by"),
         Index(None, "project_id", "judged_at", **_only("judged_at IS NOT NULL")),
         Index(
