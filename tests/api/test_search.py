@@ -125,3 +125,27 @@ def test_the_grid_goes_by_score_and_no_two_referees_get_the_same_draft(
         (car, 13),
         (truck, 3),
     ]
+
+
+@pytest.mark.parametrize("few_images", [12_000, 2])
+def test_a_phrase_is_found_whole_however_its_images_are_read(ana, project, work, monkeypatch, few_images):
+    monkeypatch.setattr("rea.search.service._PART", 2)
+    monkeypatch.setattr("rea.annotations.words._FEW_IMAGES", few_images)
+    files = scenes.yards(7)
+    labels = files["yard/labels.json"]
+    labels["annotations"] = [box | {"id": n} for n, box in enumerate(labels["annotations"])]
+    texts = "the red bus", "the red business", "the bus in red", "a red van"
+    labels["expressions"] = [
+        {"image_id": n, "text": texts[n % 4], "annotation_ids": [8 * n]} for n in range(7)
+    ]
+    ana.upload(project, files)
+    work("import")
+    search, found, cursor = f"/projects/{project['id']}/search/pairs", [], {}
+
+    assert ana.get(search, text="red bus", limit=1)["total"] == 4
+    assert ana.get(search, text="red bus", limit=1, count_to=3)["total_is_capped"]
+    while (page := ana.get(search, text="red bus", limit=1, **cursor))["next"]:
+        found, cursor = found + page["items"], {"cursor": page["next"]}
+    assert [hit["image_name"][-5] for hit in found + page["items"]] == ["0", "1", "4", "5"]
+    assert ana.get(search, text="red bus", word="bus")["total"] == 2
+    assert ana.get(search, text="bus red")["total"] == 0

@@ -7,7 +7,16 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field, FiniteFloat
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, SQLColumnExpression, Text, false, or_, select, type_coerce
+from sqlalchemy import (
+    ColumnElement,
+    SQLColumnExpression,
+    Text,
+    false,
+    literal_column,
+    or_,
+    select,
+    type_coerce,
+)
 
 from rea.annotations.tables import PairEntry, Presence, Region
 from rea.images.conditions import Condition
@@ -103,6 +112,8 @@ class PairFilter(_OfAnnotations):
 
     def on_pairs(self) -> Clauses:
         yield from self._on(PairEntry)
+        if self.status not in {None, Status.ACCEPTED}:  # In the very words of an index, for SQLite's sake.
+            yield PairEntry.status != literal_column("'accepted'")
         yield from _equal(PairEntry.is_flagged, self.flagged)
         yield from _between(PairEntry.confidence, self.min_confidence, self.max_confidence)
         yield from _between(PairEntry.size, self.min_size, self.max_size)

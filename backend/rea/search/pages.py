@@ -1,7 +1,7 @@
 """Pages that follow one another by a cursor, so that the last costs no more than the first."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, TypeForm
 
 from pydantic import Field, TypeAdapter
@@ -46,5 +46,15 @@ class Page[Item](Total):
 
 
 def count(session: Session, query: Select[*tuple[Any, ...]], most: int) -> Total:
-    found = session.scalars(select(func.count()).select_from(query.limit(most + 1).subquery())).one()
+    return count_parts(session, [query], most)
+
+
+def count_parts(session: Session, parts: Iterable[Select[*tuple[Any, ...]]], most: int) -> Total:
+    found = 0
+    for part in parts:
+        found += session.scalars(
+            select(func.count()).select_from(part.limit(most + 1 - found).subquery())
+        ).one()
+        if found > most:
+            break
     return Total(total=min(found, most), total_is_capped=found > most)

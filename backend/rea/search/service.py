@@ -1,6 +1,8 @@
 """Searches. Hits come image by image, which is the order in which a referee gets through them soonest."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import batched, chain
 from typing import Any
 from uuid import UUID
 
@@ -15,13 +17,14 @@ from rea.geometry.box import Box
 from rea.images.schemas import ImageRead
 from rea.images.tables import Image
 from rea.search.filters import ImageFilter, PairFilter, RegionFilter
-from rea.search.pages import Page, Paging, Total, count
+from rea.search.pages import Page, Paging, Total, count, count_parts
 from rea.terms import Authorship, Id, Output, Status
 
 type _Row = Row[*tuple[Any, ...]]
 type _Hits = Select[*tuple[Any, ...]]
 
 _MOST_BOXES = 20
+_PART = 1100  # Images. As a rule, enough for the usual count.
 
 
 def _hits(table: type[Region | Expression], *columns: QueryableAttribute[Any]) -> _Hits:
@@ -35,6 +38,7 @@ def _hits(table: type[Region | Expression], *columns: QueryableAttribute[Any]) -
     )
 
 
+_IN_TRASH = select(Image.__table__.c.id).where(Image.__table__.c.deleted_at.is_not(None))
 _SHAPE = Region.category_id, Region.cx, Region.cy, Region.w, Region.h, Region.angle
 _TARGETS = select(Region.id, *_SHAPE).where(Region.id.in_(bindparam("ids", expanding=True)))
 _REGION_HITS = _hits(Region, *_SHAPE, Region.score, Region.is_described)
@@ -81,13 +85,13 @@ def pairs(session: Session, project_id: int, search: PairSearch) -> Page[PairHit
     matching = select(PairEntry.image_id, PairEntry.id).where(
         PairEntry.project_id == project_id, *search.on_pairs()
     )
-    # As a test of each row, not a join: most rows fail on their own columns, and their images are never read.
-    matching = matching.where(
-        select(Image.id).where(Image.id == PairEntry.image_id, *search.on_images()).exists()
-    )
-    if terms := words.terms_of(project_id, search.patterns):
-        matching = matching.where(PairEntry.image_id.in_(words.images_with(session, terms)))
-    ids, cursor, total = _page(session, matching, search, search.from_image)
+    if of_images := [*search.on_images()]:
+        # As a test of each row, not a join: most rows fail on their own columns, and need no image read.
+        matching = matching.where(select(Image.id).where(Image.id == PairEntry.image_id, *of_images).exists())
+    else:
+        matching = matching.where(PairEntry.image_id.not_in(_IN_TRASH))
+    image_ids = words.images_with(session, words.telling_terms(project_id, search.patterns))
+    ids, cursor, total = _page(session, matching, search, search.from_image, image_ids)
     found = _with_images(session, _PAIR_HITS, ids)
     target_ids = {*expression.target_ids[:_MOST_BOXES] for expression, _ in found}
     regions = {row.id: row for row in session.execute(_TARGETS, {"ids": [*target_ids]}).all()}
@@ -133,21 +137,43 @@ def images(session: Session, project_id: int, search: ImageSearch) -> Page[Image
 
 
 def _page(
-    session: Session, matching: Select[int, UUID], paging: Paging, from_image: int | None = None
+    session: Session,
+    matching: Select[int, UUID],
+    paging: Paging,
+    from_image: int | None = None,
+    image_ids: Sequence[int] | None = None,
 ) -> tuple[list[UUID], str | None, Total]:
-    """`matching` selects an image's id and a row's."""
+    """`matching` selects an image's id and a row's. Given `image_ids`, only those images are read."""
     image_id, row_id = matching.selected_columns
-    rest = matching.order_by(image_id, row_id)
-    if position := paging.position(tuple[Id, UUID]):
-        rest = rest.where(image_id >= position[0], tuple_(image_id, row_id) > position)
-    elif from_image:
-        rest = rest.where(image_id >= from_image)
-    rows, cursor = paging.cut(session.execute(rest.limit(paging.limit + 1)).all(), tuple)
+    position = paging.position(tuple[Id, UUID])
+    start = position[0] if position else from_image or 0
+    rest = matching.where(image_id >= start).order_by(image_id, row_id)
+    if position:
+        rest = rest.where(tuple_(image_id, row_id) > position)
+    found: list[Row[int, UUID]] = []
+    for part in _parts(rest, image_ids and image_ids[bisect_left(image_ids, start) :], 2 * paging.limit):
+        found += session.execute(part.limit(paging.limit + 1 - len(found))).all()
+        if len(found) > paging.limit:
+            break
+    rows, cursor = paging.cut(found, tuple)
     if position:
         total = Total()
+    elif cursor or from_image:
+        total = count_parts(session, _parts(matching, image_ids), paging.count_to)
     else:  # A search that finds little has read every row already, and must not do so twice.
-        total = count(session, matching, paging.count_to) if cursor or from_image else Total(total=len(rows))
+        total = Total(total=len(rows))
     return [row[1] for row in rows], cursor, total
+
+
+def _parts(
+    query: Select[int, UUID], image_ids: Sequence[int] | None, first: int = _PART
+) -> Iterator[Select[int, UUID]]:
+    """The query a few images at a time, so that whoever has enough can stop."""
+    if image_ids is None:
+        yield query
+    elif image_ids:
+        for some in chain([image_ids[:first]], batched(image_ids[first:], _PART, strict=False)):
+            yield query.where(query.selected_columns[0].in_(bindparam(None, some, literal_execute=True)))
 
 
 def _with_images(session: Session, hits: _Hits, ids: Sequence[UUID]) -> list[tuple[_Row, dict[str, Any]]]:
