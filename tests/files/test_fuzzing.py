@@ -45,7 +45,7 @@ def read(folder):
 def require_storable(found):
     for image in found.images.values():
         regions = [(region.category, region.box, region.outline) for region in image.regions]
-        value = regions, [expression.text for expression in image.expressions], (image.flight or "f")[:100]
+        value = regions, [*(e.text for e in image.expressions), *image.unplaced], (image.flight or "f")[:100]
         STORABLE.validate_json(STORABLE.dump_json(value))
         assert all(math.isfinite(region.score or 0) for region in image.regions)
         for expression in image.expressions:
@@ -95,3 +95,10 @@ def test_a_damaged_file_gives_sound_records_or_a_problem(tmp_path, name):
         require_storable(found := read(folder))
         assert [*misreadings(found, clean, *change)] == [], change
         path.write_bytes(files[path])
+
+
+def test_a_damaged_list_of_sentences_gives_sound_ones_or_a_problem(tmp_path):
+    content, random = 'image,sentence\nf/a.jpg,"the car, in red"\nf/b.jpg,a van é\n'.encode(), Random(0)
+    for _ in range(ROUNDS):
+        (tmp_path / "list.csv").write_bytes(damage.in_bytes(content, random))
+        require_storable(read(tmp_path))

@@ -37,6 +37,7 @@ VARIANTS = {
         if suffix == ".txt"
         else re.sub(r'([\d"\]}])(\n\t*[\]}])', r"\1,\2", spread(text, suffix))
     ),
+    "decomposed accents": lambda text, _: text.replace("\\u00e9", "e\\u0301").replace("&#233;", "e&#769;"),
     "string ids": lambda text, _: _ID.sub(r'\1"\2"', text),
     "ids from 0": lambda text, _: _ID.sub(lambda match: f"{match[1]}{int(match[2]) - 1}", text),
     "Windows paths": lambda text, suffix: text.replace(
@@ -47,7 +48,7 @@ VARIANTS = {
 
 def exported(folder, name):
     regions = [RegionRecord("car", Box(120, 210, 40, 20, 30)), RegionRecord("van", Box(500.5, 100, 41, 20))]
-    said = [ExpressionRecord("the car", [0]), ExpressionRecord("a van, é", [1])]
+    said = [ExpressionRecord("the car", [0]), ExpressionRecord("a van, é", [1], target_span=(2, 5))]
     images = [
         ImageRecord(PATHS[0], SIZE, NAMES, None, Split.VAL, regions, said, georeference=UTM),
         ImageRecord(PATHS[1], SIZE, NAMES, None, Split.VAL, georeference=UTM),

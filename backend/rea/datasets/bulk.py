@@ -5,7 +5,7 @@ It leaves exactly what placing them on a sheet and rechecking that would.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import uuid7
 
 from sqlalchemy import Dialect
@@ -35,14 +35,14 @@ _NO_TARGET = (None,) * 5
 class Rows:
     """One image's."""
 
-    regions: list[_Row]
-    expressions: list[_Row]
-    entries: list[_Row]
-    terms: list[_Row]
     category_ids: set[int]
     described_category_ids: set[int]
     complete_category_ids: list[int]
-    counts: Counter[str]
+    counts: Counter[str]  # Of what is new, by its noun.
+    regions: list[_Row] = field(default_factory=list)
+    expressions: list[_Row] = field(default_factory=list)
+    entries: list[_Row] = field(default_factory=list)
+    terms: list[_Row] = field(default_factory=list)
 
     def fit(self, vocabulary: Vocabulary) -> bool:
         """False if a sentence is about a landmark, or a category has been merged or removed meanwhile."""
@@ -63,53 +63,48 @@ class Rows:
 
 def rows_of(project_id: int, image: Known, record: ImageRecord, file: LabelFile) -> Rows | None:
     """None if anything in it could be doubted, merged or left out."""
-    image_id, size = image.id, image.size
-    if not _is_plain(record, size, file):
+    if not _is_plain(record, image.size, file):
         return None
-    numbers, own_ids = _new_ids(len(record.regions) + len(record.expressions))
-    ids = own_ids[: len(record.regions)]
-    category_ids = [file.category_ids[region.category] for region in record.regions]
-    described = {*said.targets for said in record.expressions}
-    objects = {
-        i: (category_ids[i], r.box.cx, r.box.cy) for i, r in enumerate(record.regions) if not r.is_ignore
-    }
-    rivals = dict(zip(objects, measures.rivals_among(objects.values(), *size), strict=True))
+    regions, said = record.regions, record.expressions
+    numbers, ids = _new_ids(len(regions) + len(said))  # The regions' first.
+    category_ids = [file.category_ids[region.category] for region in regions]
+    described = {*expression.targets for expression in said}
+    objects = {i: (category_ids[i], r.box.cx, r.box.cy) for i, r in enumerate(regions) if not r.is_ignore}
+    rivals = dict(zip(objects, measures.rivals_among(objects.values(), *image.size), strict=True))
+    rows = Rows(
+        {*category_ids},
+        {category_ids[i] for i in described},
+        [file.category_ids[name] for name in record.complete],
+        Counter(
+            {"region": len(objects), "ignore region": len(regions) - len(objects), "expression": len(said)}
+        ),
+    )
 
-    regions: list[_Row] = []
-    for i, (region, key) in enumerate(zip(record.regions, region_keys(record.regions), strict=True)):
-        box, category_id, attributes = region.box, category_ids[i], file.attributes_of(region)
-        regions.append(
+    for i, (region, key) in enumerate(zip(regions, region_keys(regions), strict=True)):
+        box, category_id = region.box, category_ids[i]
+        rows.regions.append(
             (
-                *(ids[i], image_id, key, category_id, category_id, box),
+                *(ids[i], image.id, key, category_id, category_id, box),
                 *(box.cx, box.cy, box.w, box.h, box.angle),
-                *(region.outline, region.is_ignore, region.score, attributes),
+                *(region.outline, region.is_ignore, region.score, file.attributes_of(region)),
                 *(i in described, rivals.get(i, 0)),
             )
         )
 
-    expressions: list[_Row] = []
-    entries: list[_Row] = []
-    text_keys = [measures.text_key_of(said.text) for said in record.expressions]
-    for at, (said, text_key) in enumerate(zip(record.expressions, text_keys, strict=True), len(ids)):
-        own_id, text, targets = own_ids[at], said.text, said.targets
-        source = {"text": text, "target_span": said.target_span}
-        expressions.append((own_id, image_id, text, [ids[i] for i in targets], source))
+    frame, text_keys = (0, 0, *image.size), [measures.text_key_of(expression.text) for expression in said]
+    for at, (expression, text_key) in enumerate(zip(said, text_keys, strict=True), len(regions)):
+        text, targets = expression.text, expression.targets
+        source = {"text": text, "target_span": expression.target_span}  # A `Source`, less its defaults.
+        rows.expressions.append((ids[at], image.id, text, [ids[i] for i in targets], source))
         of_target: _Row = _NO_TARGET
         if targets:
-            box = record.regions[first := targets[0]].box
-            of_target = category_ids[first], box.size, *measures.place_of(box, (0, 0, *size)), rivals[first]
+            box = regions[first := targets[0]].box
+            of_target = category_ids[first], box.size, *measures.place_of(box, frame), rivals[first]
         of_text = len(text.split()), len(targets), text_key
-        entries.append((own_id, image_id, measures.lot_of(numbers[at]), *of_text, *of_target))
-
-    terms: list[_Row] = [(image_id, words.terms_of(project_id, text_keys))] if text_keys else []
-    counts = Counter(
-        {"region": len(objects), "ignore region": len(ids) - len(objects), "expression": len(entries)}
-    )
-    complete = [*map(file.category_ids.__getitem__, record.complete)]
-    return Rows(
-        *(regions, expressions, entries, terms),
-        *({*category_ids}, {category_ids[i] for i in described}, complete, counts),
-    )
+        rows.entries.append((ids[at], image.id, measures.lot_of(numbers[at]), *of_text, *of_target))
+    if text_keys:
+        rows.terms.append((image.id, words.terms_of(project_id, text_keys)))
+    return rows
 
 
 def _new_ids(count: int) -> tuple[range, list[str]]:

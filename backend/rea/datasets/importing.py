@@ -55,15 +55,13 @@ class Report:
     problems: list[Problem] = field(default_factory=list)
 
     def __str__(self) -> str:
-        counts = self.counts
+        counts, unplaced = self.counts, self.counts["unplaced"]
         nouns = ["image", *(noun for noun in ("region", "ignore region", "expression") if counts[noun])]
         lines = {
             f"Added {', '.join(counted(counts[noun], noun) for noun in nouns)}.": True,
             f"Already here: {counted(counts['known'], 'image')}.": counts["known"],
             f"Marked as near-identical: {counted(counts['duplicate'], 'image')}.": counts["duplicate"],
-            f"Waiting for SCS to find their boxes: {counted(counts['unplaced'], 'sentence')}.": counts[
-                "unplaced"
-            ],
+            f"Waiting for SCS to find their boxes: {counted(unplaced, 'sentence')}.": unplaced,
             f"{counted(len(self.problems), 'problem')}.": self.problems,
         }
         return " ".join(line for line, holds in lines.items() if holds)

@@ -1,6 +1,7 @@
 """COCO, plus one list of expressions. `docs/formats.md` describes the extra fields."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import count
@@ -37,12 +38,11 @@ from rea.formats.record import (
 )
 from rea.formats.source import LabelSet, SourceFile, Surroundings
 from rea.geometry.box import Box, Outline
-from rea.text import printable
 
 FILE = "annotations.json"
 INFO: dict[str, object] = {"info": {"description": "Made with REA-Engine"}, "licenses": []}
 _NO_KEY = " "  # Keys are stripped.
-
+_UNSTORABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 
 type _Polygons = list[list[Number]]
 
@@ -68,13 +68,8 @@ class Image(Struct, kw_only=True):
         size, split = stated_size(self.width, self.height), stated_split(self.split)
         page = into.page(str(self.file_name), size, is_complete=is_complete, split=split)
         page.flight = None if self.flight is None else str(self.flight)
-        if page.flight and not (
-            printable(page.flight).split() == page.flight.split()
-            and len(page.flight) <= limits.PATH_CHARACTERS
-        ):
-            raise Invalid(
-                f"The flight of {page.path} is no name: it is too long, or holds control characters."
-            )
+        if page.flight and (len(page.flight) > limits.PATH_CHARACTERS or _UNSTORABLE.search(page.flight)):
+            raise Invalid(f"The flight of {page.path} is too long, or holds control characters.")
         return page
 
 
@@ -149,9 +144,8 @@ def instances(file: SourceFile, into: Collector) -> dict[str, Page]:
             for line, raw, page in owned(json_stream.listed(key, value), pages, into, strays):
                 with into.entry(line, page):
                     entry = parsed(raw, Annotation)
-                    entry.add_to(
-                        page, entry.category(names), _NO_KEY if entry.id is None else key_of(entry.id), into
-                    )
+                    own_key = _NO_KEY if entry.id is None else key_of(entry.id)
+                    entry.add_to(page, entry.category(names), own_key, into)
         elif key == "expressions":
             for line, raw, page in owned(json_stream.listed(key, value), pages, into):
                 with into.entry(line):
