@@ -44,7 +44,7 @@ def add_project(installation: Installation, files: Sequence[Path]) -> int:
 
 
 def referee(client: httpx2.Client) -> Callable[[], float]:
-    """Gives a function that opens an image of the sample, judges a pair on it, and says how long that took."""
+    """Each call of the result opens an image of the sample and judges a pair. It gives milliseconds."""
     project_id = client.post("/sample").raise_for_status().json()["id"]
     images = cycle(client.get(f"/projects/{project_id}/images").json()["images"])
 
@@ -81,9 +81,8 @@ def draft(title: str, installation: Installation, files: Sequence[Path], review:
     if job.status != JobStatus.DONE or job.problems:
         raise SystemExit(f"{job.message} {job.problems}")
     shares = " + ".join(map(str, Counter(drafters.values()).values()))
-    print(
-        f"{title}: {shares} images in {(job.ended_at - job.created_at).total_seconds():.1f} s. {spread(reviews)}"
-    )
+    seconds = (job.ended_at - job.created_at).total_seconds()
+    print(f"{title}: {shares} images in {seconds:.1f} s. {spread(reviews)}")
 
 
 def spread(milliseconds: Sequence[float]) -> str:

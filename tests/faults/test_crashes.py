@@ -20,23 +20,35 @@ from tests.faults import crashing
 from tests.support import scenes
 from tests.support.endpoint import StandInEndpoint
 from tests.support.referee import Referee, box, change
+from tests.support.services import wait_for
 
 pytestmark = one_stack
 
 FILES = {"a.png": scenes.street(1), "bad.png": scenes.street(2), "c.png": scenes.street(3)}
 GIVEN_UP = f"crashed the program {MOST_CRASHES} times"
 
+# So that each new process costs milliseconds, and not seconds of imports.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(
+    [
+        crashing.__name__,
+        "openai",
+        "rea_worker.beginning",
+        "rea_worker.training.trainer",
+        "torch._dynamo",
+        "transformers.models.sam2.modeling_sam2",
+    ]
+)
+
 
 @pytest.fixture
 def crashes(installation):
     """Starts a process again after each crash, as the supervisor does. Gives how many there were."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([crashing.__name__, "rea_worker.pipeline.propose"])
 
     def crashes(target, *arguments, poison=FILES["bad.png"]):
         arguments = installation.settings, hashlib.sha256(poison).hexdigest(), *arguments
         for count in range(2 * jobs.MOST_CRASHES):
-            (process := context.Process(target=target, args=arguments)).start()
+            (process := FORKS.Process(target=target, args=arguments)).start()
             process.join()
             if process.exitcode == 0:
                 return count
@@ -141,6 +153,29 @@ def test_training(ana, project, work, crashes, job):
     assert crashes(crashing.work, JobKind.TRAIN, poison=files["yard/003.png"]) == MOST_CRASHES
     [trained] = ana.get(f"/projects/{project['id']}/training")["rounds"]
     assert (job("train").status, trained["train_images"] + trained["val_images"]) == ("done", 7)
+
+
+def test_a_round_goes_on_from_its_checkpoint_after_its_worker_is_killed(
+    installation, ana, project, work, crashes
+):
+    ana.upload(project, scenes.yards(8))
+    work("import", "recheck")
+    ana.post(f"/projects/{project['id']}/rounds", {"minutes": 0.25})
+
+    def current():
+        [only] = ana.get(f"/projects/{project['id']}/training")["rounds"]
+        return only
+
+    (worker := FORKS.Process(target=crashing.work, args=(installation.settings, None, JobKind.TRAIN))).start()
+    before = wait_for(lambda: (losses := current()["losses"])[1:] and losses)
+    worker.kill()
+    worker.join()
+    release(installation, worker.pid, crashed=True)
+
+    assert crashes(crashing.work, JobKind.TRAIN) == 0
+    assert current()["ended_at"]
+    assert current()["losses"][0] == before[0]
+    assert len(current()["losses"]) > len(before)
 
 
 def test_an_export_names_the_image_whether_the_server_or_a_worker_writes_it(ana, project, bad, crashes, job):

@@ -1,8 +1,11 @@
 """What the soak cannot be sure to meet: a fault at just the wrong moment, and a server that hangs."""
 
+import os
 import socket
+import time
 from datetime import timedelta
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 import pyvips
@@ -15,6 +18,7 @@ from rea.jobs import runner
 from rea.jobs import service as jobs
 from rea.jobs.tables import JobKind
 from rea.projects import service as projects
+from rea.storage.files import Storage
 from rea_worker.tasks import work_by_kind
 from tests.conftest import one_stack
 from tests.support import scenes
@@ -53,3 +57,14 @@ def test_a_broker_that_hangs_holds_up_no_one_and_is_reported(caplog):
             with pytest.raises(Unavailable, match="broker did not answer"):
                 installation.broker.ping()
     assert "sent again" in caplog.text
+
+
+def test_what_a_killed_process_left_is_cleared_and_what_is_in_use_is_not(tmp_path):
+    storage = Storage(tmp_path)
+    (left := storage.scratch / "work-of-a-dead-import").mkdir(parents=True)
+    (upload := storage.upload(1, uuid4())).mkdir()
+    with storage.workspace() as in_use:
+        for folder in (left, upload, in_use):
+            os.utime(folder, (0, time.time() - 3600))
+        storage.clear_abandoned()
+        assert [folder.exists() for folder in (left, upload, in_use)] == [False, True, True]

@@ -4,6 +4,8 @@ import json
 import os
 import time
 from contextlib import suppress
+from copy import copy
+from functools import cache
 from itertools import count
 from types import SimpleNamespace
 from uuid import uuid4
@@ -17,6 +19,7 @@ from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 from sqlalchemy import select
 
+from rea.api.app import create_api
 from rea.assist import routes as assist
 from rea.datasets import sample
 from rea.jobs.tables import Job, JobKind, Queue
@@ -81,10 +84,20 @@ def replaced(value, real):
     return {k: real[k] if type(v) is type(real.get(k, ...)) else replaced(v, real) for k, v in value.items()}
 
 
-def cases(operation, mode, **fixed):
+@cache
+def cases():
+    """By route, in the order to call them. Making them takes longer than sending them."""
+    schema = schemathesis.openapi.from_dict(create_api().openapi())
+    operations = sorted((result.ok() for result in schema.get_all_operations()), key=turn)
+    return {o.label: [*drawn(o, mode) for mode in GenerationMode] for o in operations}
+
+
+def drawn(operation, mode):
+    """The ids in the path are left to be filled in, so that no bad input is spent on them."""
+    path = {p.name: 1 for p in operation.path_parameters if p.name.endswith("_id")}
     found = []
 
-    @hypothesis.given(operation.as_strategy(mode, **fixed))
+    @hypothesis.given(operation.as_strategy(mode, path_parameters=path))
     @hypothesis.settings(max_examples=EXAMPLES, suppress_health_check=list(hypothesis.HealthCheck))
     def collect(case):
         found.append(case)
@@ -105,7 +118,6 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
     installation, monkeypatch, connect, ids, work
 ):
     root = Referee(connect("root", is_admin=True))
-    schema = schemathesis.openapi.from_dict(root.get("/openapi.json"))
     monkeypatch.setattr(sample, "create", lambda *_: ids["project_id"])  # Drawing it takes seconds.
     worker_meanwhile = SimpleNamespace(sleep=lambda _: work(*OFFLINE), monotonic=time.monotonic)
     monkeypatch.setattr(assist, "time", worker_meanwhile)
@@ -124,28 +136,35 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
             case.validate_response(reply, checks=CHECKS)
             reached.update([case.operation.label] * reply.is_success)
         except (Exception, FailureGroup) as fault:
+            print(
+                "FAULT",
+                case.operation.label,
+                str(request)[:300],
+                repr(content)[:300],
+                str(getattr(fault, "message", repr(fault)))[:300],
+                flush=True,
+            )
             faults.setdefault(
                 case.operation.label,
                 f"{request} {content!r:.600}\n  {getattr(fault, 'message', repr(fault)):.700}",
             )
 
-    operations = sorted((result.ok() for result in schema.get_all_operations()), key=turn)
     with StandInEndpoint() as endpoint:
-        for operation in operations:
-            path = {p.name: ids[p.name] for p in operation.path_parameters if p.name in ids}
-            for mode in GenerationMode:
-                for number, case in enumerate(cases(operation, mode, path_parameters=path)):
-                    if number % 4 < 3:
-                        real = ids | (
-                            {"name": f"Name {next(names)}", "box": box(120, 380)} if number % 2 else {}
-                        )
-                        case.query, case.body = replaced(case.query, real), replaced(case.body, real)
-                    call(case)
+        for some in cases().values():
+            for number, case in enumerate(map(copy, some)):
+                path = case.path_parameters or {}
+                case.path_parameters = path | {
+                    k: ids.get(k) or str(uuid4()) for k in path if k.endswith("_id")
+                }
+                if number % 4 < 3:
+                    real = ids | ({"name": f"Name {next(names)}", "box": box(120, 380)} if number % 2 else {})
+                    case.query, case.body = replaced(case.query, real), replaced(case.body, real)
+                call(case)
             work(*OFFLINE)
 
     with installation.db.read() as session:
         crashed = session.scalars(select(Job).where(Job.message.contains("log has the details")))
         faults |= {job.kind: f"{job.arguments}\n  {job.message}" for job in crashed}
-    print("UNREACHED", [o.label for o in operations if o.label not in reached])
+    print("UNREACHED", cases().keys() - reached)
     assert not faults, "\n".join(f"{label}: {fault}" for label, fault in faults.items())
-    assert len(reached) > 0.7 * len(operations)
+    assert len(reached) > 0.7 * len(cases())

@@ -71,12 +71,20 @@ def jobs_that_are(installation, *statuses):
         ).all()
 
 
+def is_drafting_shared(installation):
+    """Whether two workers have each an image of the one job in hand."""
+    in_hand = select(Job.worker, Job.image_id).where(Job.status == JobStatus.RUNNING, Job.image_id > 0)
+    with installation.db.read() as session:
+        return len(set(dict(session.execute(in_hand).all()).values())) == 2
+
+
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])
 def test_nothing_is_lost_doubled_stuck_or_half_written(kind, tmp_path):
     random, suffered = Random(SEED), Counter()
     with ExitStack() as opened:
         disk = opened.enter_context(stacks.disk())
         stack = opened.enter_context(stacks.running(kind, disk.root, tmp_path, **VARIABLES))
+        installation = opened.enter_context(Installation.open(stack.settings))
         clients = [opened.enter_context(Stubborn(stack.url, stack.admin_token)) for _ in range(3)]
         project = Referee(clients[0]).project()
         owner, editors = Owner(clients[0], project), [Editor(clients[n], project, SEED + n) for n in (1, 2)]
@@ -89,6 +97,8 @@ def test_nothing_is_lost_doubled_stuck_or_half_written(kind, tmp_path):
             shift.wait_for(lambda: all(now > then for now, then in zip(progress(), before, strict=True)))
 
         with Shift([owner, *editors]) as shift:
+            if "batch 2" in stack.victims:
+                shift.wait_for(lambda: is_drafting_shared(installation))
             recover()
             for some in faults(random, list(stack.victims), can_fill_disk=disk.is_small):
                 for name in some:
@@ -107,7 +117,7 @@ def test_nothing_is_lost_doubled_stuck_or_half_written(kind, tmp_path):
                     flush=True,
                 )
 
-        installation = opened.enter_context(Installation.open(stack.settings))
+        installation.db.engine.dispose()  # Its connections died with the database.
         unfinished = JobStatus.QUEUED, JobStatus.RUNNING, JobStatus.PAUSED
         wait_for(lambda: not jobs_that_are(installation, *unfinished), PATIENCE)
         assert jobs_that_are(installation, JobStatus.FAILED) == []

@@ -1,11 +1,15 @@
 import signal
 
 import psutil
+from sqlalchemy import select
 
 from rea.jobs.roles import Role
+from rea.jobs.tables import Job
+from tests.api.conftest import ana, connect, installation, models, project, work  # noqa: F401
+from tests.conftest import one_stack
 from tests.support import scenes
-from tests.support.server import Command, Server, is_gone
-from tests.support.services import wait_for
+from tests.support.server import REA, Command, Server, is_gone
+from tests.support.services import running, wait_for
 
 
 def test_it_listens_on_loopback_and_ctrl_c_stops_everything(tmp_path):
@@ -25,21 +29,16 @@ def test_it_listens_on_loopback_and_ctrl_c_stops_everything(tmp_path):
         assert "Traceback" not in server.log.read_text()
 
 
-def test_a_round_goes_on_from_its_checkpoint_after_its_worker_is_killed(tmp_path):
-    with Server(Command({}), tmp_path / "log") as server, server.admin() as ana:
-        project = ana.project()
-        ana.upload(project, scenes.yards(8))
-        address = f"/projects/{project['id']}"
-        wait_for(lambda: not ana.get(f"{address}/training")["shortages"])
-        ana.post(f"{address}/rounds", {"minutes": 0.25})
+@one_stack
+def test_a_worker_that_is_stopped_hands_its_job_back_at_once(installation, ana, project, work):  # noqa: F811
+    ana.upload(project, {"a.png": scenes.street()})
+    work("import")
+    with running([REA, "worker", "batch"], env=Command({"STAND_IN_SECONDS": "600"}).environment) as worker:
+        wait_for(lambda: ana.get(f"/projects/{project['id']}/jobs")[0]["message"] == "Drafting a.png")
+        worker.terminate()
+        assert worker.wait(100) == 0
 
-        def current():
-            [only] = ana.get(f"{address}/training")["rounds"]
-            return only
-
-        before = wait_for(lambda: (losses := current()["losses"])[1:] and losses)
-        server.workers["training"].kill()
-
-        wait_for(lambda: current()["ended_at"], seconds=300)
-        assert current()["losses"][0] == before[0]
-        assert len(current()["losses"]) > len(before)
+    with installation.db.read() as session:
+        job = session.scalars(select(Job).filter_by(kind="draft")).one()
+        assert (job.status, job.crashes) == ("queued", 0)
+    assert list(installation.storage.crashes.folder.glob("*")) == []

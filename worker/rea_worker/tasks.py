@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from celery import Celery
+from sqlalchemy.exc import OperationalError
 
 from rea.annotations import backlog
 from rea.datasets import downloads, uploads
@@ -70,10 +71,10 @@ def register(app: Celery, installation: Installation) -> None:
     for kind, work in work_by_kind(installation, models).items():
         add(kind, work)
 
-    @app.task(name=SWEEP, shared=False)
+    @app.task(name=SWEEP, shared=False, throws=(OperationalError,))
     def sweep() -> None:
         upkeep.sweep(installation)
 
-    @app.task(name=TIDY, shared=False)
+    @app.task(name=TIDY, shared=False, throws=(OperationalError,))
     def tidy() -> None:
         upkeep.tidy(installation)

@@ -43,8 +43,9 @@ def schema_age(db: Database) -> Age:
 
 def migrate(db: Database, back_up: Callable[[], object]) -> None:
     """Safe to call from several processes at once. `back_up` runs before an older database is touched."""
-    if schema_age(db) == "current":
-        return
+    with db.writers_turn():  # Of two that put a new file into WAL mode at once, SQLite refuses one.
+        if schema_age(db) == "current":
+            return
     with restructuring(db) as connection:
         age = age_of(revision_of(connection))  # Another process may have come first.
         if age == "newer":

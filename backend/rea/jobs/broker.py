@@ -30,6 +30,8 @@ def celery_app(url: str, *, patient: bool = False) -> Celery:
         task_publish_retry=False,
         task_default_queue=Queue.INTERACTIVE.value,
         worker_prefetch_multiplier=1,
+        # It touches only tasks that are acknowledged late, which ours are not. Unset, it warns at each loss.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         broker_connection_max_retries=None,

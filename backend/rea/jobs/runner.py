@@ -95,19 +95,25 @@ class Run:
 
 def run(db: Database, job_id: int, work: Callable[[Run], Outcome], *, lease: timedelta) -> None:
     """Does nothing unless the job is waiting, so a repeated message is harmless."""
-    with db.write() as session:
-        job = session.get(Job, job_id, with_for_update=True)
-        if job is None or job.status != JobStatus.QUEUED:
-            return
-        job.status, job.again, job.due_at = JobStatus.RUNNING, False, now() + lease
-        job.claim, job.worker = uuid4(), worker_name(os.getpid())
-    with logs.belonging_to(job_id=job.id, request_id=job.request_id):
+    with logs.belonging_to(job_id=job_id):
         try:
-            _take_turn(Run(db, job, lease), work)
+            if job := _claim(db, job_id, lease):
+                with logs.belonging_to(request_id=job.request_id):
+                    _take_turn(Run(db, job, lease), work)
         except ClaimLost:
             log.info("Job cancelled or taken over")
         except OperationalError as error:
-            log.warning("Job interrupted, to resume when its lease ends: %s", error.orig)
+            log.warning("Job interrupted, until the sweeper starts it again: %s", error.orig)
+
+
+def _claim(db: Database, job_id: int, lease: timedelta) -> Job | None:
+    with db.write() as session:
+        job = session.get(Job, job_id, with_for_update=True)
+        if job is None or job.status != JobStatus.QUEUED:
+            return None
+        job.status, job.again, job.due_at = JobStatus.RUNNING, False, now() + lease
+        job.claim, job.worker = uuid4(), worker_name(os.getpid())
+        return job
 
 
 def _take_turn(claimed: Run, work: Callable[[Run], Outcome]) -> None:

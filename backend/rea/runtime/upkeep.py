@@ -27,11 +27,11 @@ def sweep(installation: Installation) -> None:
     with installation.db.write() as session:
         nightly.start_due(session, now())
     installation.broker.purge_delivered()
-    installation.storage.clear_abandoned()
 
 
 def tidy(installation: Installation) -> None:
     """What may take a while, and so must not hold up a sweep."""
+    installation.storage.clear_abandoned()  # First: on a full disk, the database may take no write.
     purge.purge_due(installation.db, installation.storage)
     with installation.db.read() as session:
         project_ids = session.scalars(select(Project.id)).all()

@@ -3,7 +3,6 @@
 Work on an image holds a lock on a file of its own, its mark. A mark that nobody holds was left by a crash.
 """
 
-import fcntl
 import socket
 import threading
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from rea.errors import Invalid
+from rea.storage.holding import holding, is_abandoned
 from rea.text import digest
 
 MOST_CRASHES = 3
@@ -43,13 +43,8 @@ class Crashes:
         if len(earlier) >= MOST_CRASHES:
             raise Crashing(subject)
         mark = self.folder / f"{digest(work)}-{uuid4().hex}-{_process(getpid())}"
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with _one_suspect if earlier else nullcontext(), mark.open("x") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            try:
-                yield
-            finally:
-                mark.unlink(missing_ok=True)
+        with _one_suspect if earlier else nullcontext(), _marking(mark):
+            yield
         for mark in earlier:  # They were not its fault.
             mark.unlink(missing_ok=True)
 
@@ -68,15 +63,18 @@ class Crashes:
                     mark.unlink()
 
     def _left_by(self, work: str) -> list[Path]:
-        return [mark for mark in self.folder.glob(f"{digest(work)}-*") if _is_left(mark)]
+        return [mark for mark in self.folder.glob(f"{digest(work)}-*") if is_abandoned(mark)]
 
 
 def _process(pid: int) -> str:
     return digest(socket.gethostname(), pid)
 
 
-def _is_left(mark: Path) -> bool:
-    with suppress(FileNotFoundError, BlockingIOError), mark.open() as file:
-        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        return mark.exists()  # Else its work has just ended.
-    return False
+@contextmanager
+def _marking(mark: Path) -> Generator[None]:
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    with holding(mark, create=True):
+        try:
+            yield
+        finally:
+            mark.unlink(missing_ok=True)

@@ -15,6 +15,7 @@ from uuid import UUID, uuid4
 from filelock import ReadWriteLock, Timeout
 
 from rea.storage.crashes import Crashes
+from rea.storage.holding import holding, is_abandoned, opened
 
 _DAY = 24 * 3600
 
@@ -86,10 +87,11 @@ class Storage:
         return ReadWriteLock(self.root / "files.lock", is_singleton=False)
 
     def clear_abandoned(self) -> None:
-        """Removes uploads and workspaces that nothing has touched for a week, and what kills cut short."""
+        """Removes what killed processes left, and uploads and downloads that are untouched for a week."""
         for folder in self.scratch.glob("*"):
             with suppress(FileNotFoundError):
-                if _idle_seconds(folder) > 7 * _DAY:
+                is_workspace = folder.name.startswith("work-")
+                if _idle_seconds(folder) > (60 if is_workspace else 7 * _DAY) and is_abandoned(folder):
                     shutil.rmtree(folder)
         shelf = f"{random.randrange(256):02x}"  # One at a time: together they hold every image's files.
         for partial in [*path.parent.glob(".*") for path in self.image_files(shelf)]:
@@ -103,10 +105,11 @@ class Storage:
         """An empty folder that is removed afterwards."""
         folder = self.scratch / f"work-{uuid4()}"
         folder.mkdir(parents=True)
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+        with holding(folder):
+            try:
+                yield folder
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -132,11 +135,8 @@ def sha256_of(path: Path) -> str:
 
 def sync(path: Path) -> None:
     """Waits until a file or a folder is on disk."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
+    with opened(path) as descriptor:
         os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def is_disk_full(error: BaseException | None) -> bool:
