@@ -4,7 +4,6 @@ import json
 import os
 import time
 from contextlib import suppress
-from copy import copy
 from functools import cache
 from itertools import count
 from types import SimpleNamespace
@@ -84,11 +83,18 @@ def replaced(value, real):
     return {k: real[k] if type(v) is type(real.get(k, ...)) else replaced(v, real) for k, v in value.items()}
 
 
+def filled_in(case, ids, real):
+    path = {k: ids.get(k, str(uuid4())) if k.endswith("_id") else v for k, v in case.path_parameters.items()}
+    query, body = replaced(case.query, real), replaced(case.body, real)
+    return case.operation.Case(path_parameters=path, query=query, body=body, media_type=case.media_type)
+
+
 @cache
 def cases():
     """By route, in the order to call them. Making them takes longer than sending them."""
     schema = schemathesis.openapi.from_dict(create_api().openapi())
     operations = sorted((result.ok() for result in schema.get_all_operations()), key=turn)
+    operations = operations[:: int(os.environ.get("STEP", 1))]
     return {o.label: [*drawn(o, mode) for mode in GenerationMode] for o in operations}
 
 
@@ -151,15 +157,9 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
 
     with StandInEndpoint() as endpoint:
         for some in cases().values():
-            for number, case in enumerate(map(copy, some)):
-                path = case.path_parameters or {}
-                case.path_parameters = path | {
-                    k: ids.get(k) or str(uuid4()) for k in path if k.endswith("_id")
-                }
-                if number % 4 < 3:
-                    real = ids | ({"name": f"Name {next(names)}", "box": box(120, 380)} if number % 2 else {})
-                    case.query, case.body = replaced(case.query, real), replaced(case.body, real)
-                call(case)
+            for number, case in enumerate(some):
+                real = ids | {"name": f"Name {next(names)}", "box": box(120, 380)} if number % 2 else ids
+                call(filled_in(case, ids, real if number % 4 < 3 else {}))
             work(*OFFLINE)
 
     with installation.db.read() as session:

@@ -67,9 +67,12 @@ def header_of(storage: Storage, file: Path) -> pixels.Header:
 
 def watched(storage: Storage, file: Path, step: str = "decode") -> AbstractContextManager[None]:
     """Raises `Crashing` for a file that keeps killing whoever opens it."""
-    with file.open("rb") as stream:  # Not by its folder, which is new each time that a zip is unpacked.
-        start = hashlib.sha256(stream.read(4096)).hexdigest()
-    return storage.crashes.watching(f"{step} {file.name} {file.stat().st_size} {start}")
+    size, sample = file.stat().st_size, hashlib.sha256()
+    with file.open("rb") as stream:  # Not by its path, which is new each time that a zip is unpacked.
+        for third in range(3):
+            stream.seek(size * third // 3)
+            sample.update(stream.read(2**14))
+    return storage.crashes.watching(f"{step} {size} {sample.hexdigest()}")
 
 
 def _store(storage: Storage, file: Path) -> Stored:
