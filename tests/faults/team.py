@@ -56,7 +56,7 @@ class Editor:
         self.rows, self.acknowledged = {}, defaultdict(list)  # By image.
 
     def step(self):
-        time.sleep(self.random.uniform(0, 1.5))
+        time.sleep(self.random.uniform(0, 4))
         if not (images := self.user.images(self.project, limit=500)[-6:]):
             return
         image = self.random.choice(images)

@@ -94,7 +94,6 @@ def cases():
     """By route, in the order to call them. Making them takes longer than sending them."""
     schema = schemathesis.openapi.from_dict(create_api().openapi())
     operations = sorted((result.ok() for result in schema.get_all_operations()), key=turn)
-    operations = operations[:: int(os.environ.get("STEP", 1))]
     return {o.label: [*drawn(o, mode) for mode in GenerationMode] for o in operations}
 
 
@@ -142,14 +141,6 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
             case.validate_response(reply, checks=CHECKS)
             reached.update([case.operation.label] * reply.is_success)
         except (Exception, FailureGroup) as fault:
-            print(
-                "FAULT",
-                case.operation.label,
-                str(request)[:300],
-                repr(content)[:300],
-                str(getattr(fault, "message", repr(fault)))[:300],
-                flush=True,
-            )
             faults.setdefault(
                 case.operation.label,
                 f"{request} {content!r:.600}\n  {getattr(fault, 'message', repr(fault)):.700}",
@@ -165,6 +156,5 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
     with installation.db.read() as session:
         crashed = session.scalars(select(Job).where(Job.message.contains("log has the details")))
         faults |= {job.kind: f"{job.arguments}\n  {job.message}" for job in crashed}
-    print("UNREACHED", cases().keys() - reached)
     assert not faults, "\n".join(f"{label}: {fault}" for label, fault in faults.items())
     assert len(reached) > 0.7 * len(cases())

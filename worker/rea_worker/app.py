@@ -1,9 +1,9 @@
 """Starts one background process."""
 
 import os
-import sys
 import threading
 import warnings
+from functools import partial
 from typing import Any
 
 from celery.exceptions import SecurityWarning
@@ -15,6 +15,7 @@ from rea.jobs.presence import present
 from rea.jobs.roles import Role
 from rea.jobs.runner import worker_name
 from rea.jobs.tables import Queue
+from rea.runtime.children import when_orphaned
 from rea.runtime.supervisor import release
 from rea.runtime.upkeep import SWEEP_SECONDS, TIDY_SECONDS
 from rea_worker import tasks
@@ -26,7 +27,7 @@ def run(role: Role, *, supervised: bool) -> None:
         present(installation.settings.data_dir, role, worker_name(os.getpid())),
     ):
         if supervised:
-            threading.Thread(target=_leave_with_parent, args=[installation], daemon=True).start()
+            when_orphaned(partial(_leave, installation))
         installation.broker.connect()
         app = celery_app(installation.settings.broker, patient=role != Role.INTERACTIVE)
         app.set_current()
@@ -59,12 +60,6 @@ def run(role: Role, *, supervised: bool) -> None:
         app.Worker(
             queues=[role.value], without_mingle=True, without_gossip=True, without_heartbeat=True, **options
         ).start()
-
-
-def _leave_with_parent(installation: Installation) -> None:
-    """Our input is a pipe from `rea serve`, which closes however that ends."""
-    os.read(sys.stdin.fileno(), 1)
-    _leave(installation)
 
 
 def _leave(installation: Installation) -> None:

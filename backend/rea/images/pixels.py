@@ -73,11 +73,6 @@ def read(path: Path) -> Pixels:
     return array_of(upright(path))
 
 
-def upright_size(path: Path) -> tuple[int, int]:
-    header = inspect(path)
-    return header.width, header.height
-
-
 def camera(path: Path) -> Camera:
     return inspect(path).camera
 

@@ -5,7 +5,6 @@ import logging
 import os
 import socket
 import threading
-import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -117,7 +116,7 @@ def _claim(db: Database, job_id: int, lease: timedelta) -> Job | None:
 
 
 def _take_turn(claimed: Run, work: Callable[[Run], Outcome]) -> None:
-    job, started = claimed.job, time.monotonic()
+    job = claimed.job
     level = logging.DEBUG if job.helps or job.kind in (*MINOR_KINDS, *AWAITED_KINDS) else logging.INFO
     about = logs.fields(kind=job.kind, project_id=job.project_id)
     log.log(logging.DEBUG if job.done else level, "Job started", extra=about)
@@ -137,7 +136,7 @@ def _take_turn(claimed: Run, work: Callable[[Run], Outcome]) -> None:
         else:
             service.end(job, status, outcome.message)
     about = logs.fields(
-        kind=job.kind, seconds=round(time.monotonic() - started, 1), outcome=job.message or None
+        kind=job.kind, seconds=round((now() - job.created_at).total_seconds(), 1), outcome=job.message or None
     )
     log.log(level if status == JobStatus.DONE else logging.WARNING, "Job %s", job.status, extra=about)
     if outcome.tidy and job.status == JobStatus.DONE:
