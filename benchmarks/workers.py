@@ -66,7 +66,7 @@ def referee(client: httpx2.Client) -> Callable[[], float]:
 
 
 def draft(title: str, installation: Installation, files: Sequence[Path], review: Callable[[], float]) -> None:
-    project_id, drafters, reviews = add_project(installation, files), {}, []
+    project_id, drafters, reviews = add_project(installation, files), dict[int, str | None](), list[float]()
     with installation.db.write() as session:
         job_id = drafts.start(session, project_id)
     in_hand = select(Job.image_id, Job.worker).where(

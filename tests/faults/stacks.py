@@ -15,7 +15,6 @@ import psutil
 from rea.accounts import service as accounts
 from rea.accounts.tables import CredentialKind
 from rea.config import Settings
-from rea.errors import Unavailable
 from rea.installation import Installation
 from tests.support import services
 from tests.support.server import REA, Command
@@ -112,12 +111,7 @@ class Stack:
 
 
 def _admin_token(settings):
-    """None until the database is up."""
-    with (
-        suppress(Unavailable),
-        Installation.open(settings) as installation,
-        installation.db.write() as session,
-    ):
+    with Installation.open(settings) as installation, installation.db.write() as session:
         admin = accounts.add_user(session, name="ana", password_hash="none", is_admin=True)
         return accounts.issue(session, CredentialKind.TOKEN, admin)
 
@@ -136,11 +130,12 @@ def running(kind, root, logs, **variables):
             program, options = services.new_postgres(root / "postgres", at := services.free_port(), "secret")
             victims["postgres"] = start("postgres", program, **options).family
             urls["database_url"] = f"postgresql://rea:secret@127.0.0.1:{at}/postgres"
+            services.wait_for(partial(services.answers, urls["database_url"]))
             victims["redis"] = start("redis", services.redis_command(at := services.free_port())).family
             urls["broker_url"] = f"redis://127.0.0.1:{at}"
         settings = {"data_dir": str(root / "data")} | urls
         command = Command(variables | {f"REA_{name.upper()}": value for name, value in settings.items()})
-        token = services.wait_for(partial(_admin_token, Settings(**settings)))
+        token = _admin_token(Settings(**settings))
         serve = [REA, "serve", "--port", str(port), *["--no-workers"] * (kind == "postgres")]
         web = start("web", serve, env=command.environment)
         victims["web"] = web.process

@@ -65,19 +65,19 @@ def new_postgres(folder, port, password):
     return [server, "-D", "data", "-p", str(port), "-k", "", "-h", "127.0.0.1", "-c", "fsync=off"], options
 
 
+def answers(database_url, statement="SELECT 1"):
+    with suppress(psycopg.OperationalError), psycopg.connect(database_url, autocommit=True) as connection:
+        return connection.execute(statement)
+
+
 @contextmanager
 def postgres(port, password):
     """A server whose user and first database are both called `rea`."""
     url = f"postgresql://rea:{password}@127.0.0.1:{port}"
-
-    def is_ready():
-        with suppress(psycopg.OperationalError), psycopg.connect(f"{url}/postgres", autocommit=True) as admin:
-            return admin.execute("CREATE DATABASE rea")
-
     with tempfile.TemporaryDirectory() as folder:
         command, options = new_postgres(folder, port, password)
         with running(command, stderr=subprocess.DEVNULL, **options):
-            wait_for(is_ready)
+            wait_for(lambda: answers(f"{url}/postgres", "CREATE DATABASE rea"))
             yield url
 
 
