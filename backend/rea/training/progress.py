@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from rea.annotations.tables import Presence, Region
+from rea.annotations.tables import Edit, Presence, Region
 from rea.images.tables import Image
 from rea.terms import Origin, Status
 from rea.training.schemas import Acceptance
@@ -25,6 +25,7 @@ def acceptance(session: Session, project_id: int) -> list[Acceptance]:
         .join(Image)
         .where(Image.project_id == project_id, Region.origin == Origin.MODEL)
         .where(Region.presence == Presence.LIVE, Region.status != Status.PROPOSED)
+        .where(Region.image_id.in_(select(Edit.image_id)))  # Imported work is no referee's verdict.
     )
     judged, unchanged = Counter[int](), Counter[int]()
     for made_by, count, kept in session.execute(query.group_by(Region.made_by)):

@@ -31,12 +31,13 @@ _LEAST = 0.2  # F1, or P@0.5. Below this, a model costs a referee more than it s
 
 
 def shortage(session: Session, project_id: int, model: ModelKind) -> str | None:
-    totals = select(
-        func.count().filter(is_fit_to_score(model)), func.coalesce(func.sum(Image.accepted_regions), 0)
+    accepted = (
+        select(Image.accepted_regions)
+        .join(Flight)
+        .where(Image.project_id == project_id, Flight.split == Split.TRAIN)
     )
-    fit, boxes = session.execute(
-        totals.join_from(Image, Flight).where(Image.project_id == project_id, Flight.split == Split.TRAIN)
-    ).one()
+    fit = len(session.scalars(accepted.where(is_fit_to_score(model)).limit(_FEWEST_IMAGES)).all())
+    boxes = sum(session.scalars(accepted.where(Image.accepted_regions > 0).limit(_FEWEST_BOXES)))
     or_pairs = " (or accept a pair on each)" * (model == ModelKind.SCS)
     wanted = []
     if fit < _FEWEST_IMAGES:
