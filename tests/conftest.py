@@ -41,7 +41,10 @@ def _cheap_installations():
 
     def sharing(*arguments, **options):
         engine = create_engine(*arguments, **options)
-        engine.dialect = dialects.setdefault(engine.name, engine.dialect)  # It is part of a statement's key.
+        # The dialect is part of a statement's key. One that never connected is unfit to share.
+        if hasattr(dialects.get(engine.name), "default_isolation_level"):
+            engine.dialect = dialects[engine.name]
+        dialects[engine.name] = engine.dialect
         engine.update_execution_options(compiled_cache=statements)
         return engine
 
