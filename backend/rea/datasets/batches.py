@@ -1,7 +1,7 @@
 """Takes an import's labels some images at a time, and inserts in bulk all that allow it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 
 from sqlalchemy import Dialect, bindparam, select, update
@@ -14,8 +14,6 @@ from rea.datasets.labels import Arrival, flight_for
 from rea.db.wholesale import among
 from rea.images.tables import Drafting, Image
 from rea.projects import service as projects
-
-_MOST_IMAGES, _MOST_ROWS = 400, 4000  # In a transaction: referees wait behind it on SQLite.
 
 
 class Batch:
@@ -59,18 +57,6 @@ class Batch:
             reopening = update(Image).values(drafting=Drafting.WAITING, revision=Image.revision + 1)
             session.connection().execute(reopening.where(Image.id == bindparam("key")), changes)
         return rest
-
-
-def some_at_a_time(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
-    some, rows = [], 0
-    for arrival in arrivals:
-        some.append(arrival)
-        rows += len(arrival.record.regions) + len(arrival.record.expressions)
-        if len(some) >= _MOST_IMAGES or rows >= _MOST_ROWS:
-            yield some
-            some, rows = [], 0
-    if some:
-        yield some
 
 
 def _worked_on(session: Session, image_ids: Sequence[int]) -> set[int]:

@@ -4,8 +4,10 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from sqlalchemy import func, select
@@ -14,6 +16,7 @@ from rea.annotations import backlog
 from rea.datasets import packing
 from rea.datasets.choices import ExportOptions, Summary
 from rea.datasets.gathering import gather
+from rea.datasets.pacing import ahead, rows_in, some_at_a_time
 from rea.datasets.shaping import Shaper
 from rea.db.database import Database, require
 from rea.errors import Invalid
@@ -52,7 +55,9 @@ def export(
             left_out=left_out,
         )
         total = session.scalar(select(func.count(Image.id)).where(Image.project_id == project_id))
-        summary = write(dataset, storage, target, options, report=report, total=total)
+        with closing(ahead(some_at_a_time(dataset.images, rows_in))) as portions:
+            dataset = replace(dataset, images=chain.from_iterable(portions))
+            summary = write(dataset, storage, target, options, report=report, total=total)
     return summary.model_copy(update=left_out)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
-from itertools import batched, groupby
+from itertools import groupby
 from operator import itemgetter
 from posixpath import basename, splitext
 from typing import Any
@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Row, SQLColumnExpression, Text, case, cast
 from sqlalchemy.orm import Session
 
 from rea.annotations.tables import Annotation, Expression, Presence, Region
+from rea.datasets.pacing import some_at_a_time
 from rea.db.wholesale import among
 from rea.formats.record import (
     AttributeRecord,
@@ -32,7 +33,6 @@ from rea.terms import Authorship, Status
 
 type _Row = Row[*tuple[Any, ...]]
 
-_AT_ONCE = 200  # Images.
 _STATUSES = {status.value: status for status in Status}
 _AUTHORSHIPS = {authorship.value: authorship for authorship in Authorship}
 
@@ -115,19 +115,25 @@ class _Gatherer:
     left_out: Counter[str]
 
     def images(self, project_id: int, only: Collection[int] | None) -> Iterator[ImageRecord]:
-        listed = select(Image.id, Image.export_key).where(Image.project_id == project_id).order_by(Image.id)
-        stems = {key: _stem(name) for key, name in self.session.execute(listed)}
-        uses = Counter(stems.values())
-        wanted = (key for key in stems if only is None or key in only)
-        for batch in batched(wanted, _AT_ONCE, strict=False):
+        rows = Image.accepted_regions + Image.open_regions + Image.accepted_pairs + Image.open_pairs
+        listed = select(Image.id, Image.export_key, rows).where(Image.project_id == project_id)
+        uses, sizes = Counter[str](), {}
+        for key, name, size in self.session.execute(
+            listed.order_by(Image.id).execution_options(yield_per=2000)
+        ):
+            uses[_stem(name)] += 1
+            if only is None or key in only:
+                sizes[key] = size
+        for batch in some_at_a_time(sizes, sizes.__getitem__):
             regions, expressions = (
                 self._rows(Region, _REGION, batch),
                 self._rows(Expression, _EXPRESSION, batch),
             )
-            query = select(*_IMAGE).join(Image.flight).where(among(Image.id, batch)).order_by(Image.id)
-            for key, image in zip(batch, self.session.connection().execute(query).all(), strict=True):
+            query = select(Image.export_key, *_IMAGE).join(Image.flight).where(among(Image.id, batch))
+            images = self.session.connection().execute(query.order_by(Image.id)).all()
+            for key, (name, *image) in zip(batch, images, strict=True):
                 record = self._record(image, regions[key], expressions[key])
-                record.has_namesake = uses[stems[key]] > 1
+                record.has_namesake = uses[_stem(name)] > 1
                 yield record
 
     def _rows(
@@ -139,7 +145,9 @@ class _Gatherer:
         rows = self.session.connection().execute(query.order_by(table.image_id, table.created_at, table.id))
         return defaultdict(list, {key: [*own] for key, own in groupby(rows.all(), itemgetter(0))})
 
-    def _record(self, image: _Row, regions: Sequence[_Row], expressions: Sequence[_Row]) -> ImageRecord:
+    def _record(
+        self, image: Sequence[Any], regions: Sequence[_Row], expressions: Sequence[_Row]
+    ) -> ImageRecord:
         name, sha256, width, height, complete_ids, redactions, georeference, flight, split = image
         record = ImageRecord(name, (width, height), (), flight, split)
         record.sha256, record.redactions, record.georeference = sha256, redactions, georeference

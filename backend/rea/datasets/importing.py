@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from itertools import batched
 from pathlib import Path, PurePosixPath
 
@@ -16,10 +15,10 @@ from sqlalchemy.orm import Session
 
 from rea.annotations.tables import Expression, ImageTerms, PairEntry, Region
 from rea.datasets import labels, plan, starters
-from rea.datasets.ahead import ahead
-from rea.datasets.batches import Batch, some_at_a_time
+from rea.datasets.batches import Batch
 from rea.datasets.label_file import LabelFile
 from rea.datasets.labels import Arrival
+from rea.datasets.pacing import ahead, rows_in, some_at_a_time
 from rea.datasets.plan import Labels, Options, Plan, problem_with
 from rea.datasets.surroundings import Known
 from rea.db.database import require
@@ -103,11 +102,7 @@ class _Importer:
                 self.report.notes += starters.give_way(session, project, named)
         self._add_pictures(draft=not files)
         for one, file in files.items():
-            ready = partial(Batch, self.task.db.engine.dialect, self.project_id, file)
-            # The next batch is made ready while the database is busy with this one.
-            for batch in ahead(map(ready, some_at_a_time(self._arrivals(one, file)))):
-                self._add_labels(batch, file)
-                self._advance("Importing labels", len(batch.arrivals))
+            self._add_labels(one, file)
         with self.task.write() as session:
             if self.report.counts["region"] + self.report.counts["expression"] >= _MANY_ROWS:
                 analyse(session, Image, Region, Expression, PairEntry, ImageTerms)
@@ -192,7 +187,14 @@ class _Importer:
             if image := picture if isinstance(picture, Known) else self.report.images.get(picture):
                 yield Arrival(page, image, record, file.key_of(record))
 
-    def _add_labels(self, batch: Batch, file: LabelFile) -> None:
+    def _add_labels(self, one: Labels, file: LabelFile) -> None:
+        portions = some_at_a_time(self._arrivals(one, file), lambda arrival: rows_in(arrival.record))
+        dialect = self.task.db.engine.dialect
+        for batch in ahead(Batch(dialect, self.project_id, file, some) for some in portions):
+            self._add_batch(batch, file)
+            self._advance("Importing labels", len(batch.arrivals))
+
+    def _add_batch(self, batch: Batch, file: LabelFile) -> None:
         unplaced: defaultdict[int, list[str]] = defaultdict(list)
         for arrival in batch.arrivals:
             unplaced[arrival.image.id] += arrival.record.unplaced

@@ -1,5 +1,6 @@
 import shutil
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -38,6 +39,14 @@ _RAW_BODY = {
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     }
 }
+
+
+class _Download(FileResponse):
+    chunk_size = 2**20  # Each is a trip to another thread.
+
+    def __init__(self, path: Path, summary: Summary, background: BackgroundTask | None = None) -> None:
+        headers = {"REA-Summary": summary.model_dump_json()}
+        super().__init__(path, 200, headers, "application/octet-stream", background, path.name)
 
 
 @router.put(
@@ -127,10 +136,7 @@ def export_project(
     with ExitStack() as tidying:
         target = tidying.enter_context(storage.workspace()) / name
         summary = exporting.export(db, storage, project_id, target, options)
-        headers = {"REA-Summary": summary.model_dump_json()}
-        return FileResponse(
-            target, filename=name, headers=headers, background=BackgroundTask(tidying.pop_all().close)
-        )
+        return _Download(target, summary, BackgroundTask(tidying.pop_all().close))
 
 
 @router.post("/projects/{project_id}/exports", status_code=202)
@@ -150,8 +156,7 @@ def download_export(project_id: Id, job_id: Id, db: Db, storage: Files, user: Cu
         job = require(session, Job, job_id)
         path = downloads.file_of(storage, job)
         guard_originals(session, user, project_id, ExportOptions.model_validate(job.arguments["options"]))
-    summary = Summary.model_validate((job.result or {})["summary"])
-    return FileResponse(path, filename=path.name, headers={"REA-Summary": summary.model_dump_json()})
+    return _Download(path, Summary.model_validate((job.result or {})["summary"]))
 
 
 def guard_originals(session: Session, user: User, project_id: int, options: ExportOptions) -> None:

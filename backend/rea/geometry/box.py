@@ -38,17 +38,23 @@ class Box:
             second[1] - first[1] + third[1] - fourth[1], second[0] - first[0] + third[0] - fourth[0]
         )
 
-        def along(edge: tuple[Point, Point]) -> Box:
+        def turn_of(edge: tuple[Point, Point]) -> float:
             (x0, y0), (x1, y1) = edge
-            turn = heading + math.remainder(math.atan2(y1 - y0, x1 - x0) - heading, math.pi / 2)
+            return heading + math.remainder(math.atan2(y1 - y0, x1 - x0) - heading, math.pi / 2)
+
+        def extent(turn: float) -> Bounds:
+            """Along the axes, turned by so much."""
             cos, sin = math.cos(turn), math.sin(turn)
             us, vs = [x * cos + y * sin for x, y in corners], [y * cos - x * sin for x, y in corners]
-            u, v = (min(us) + max(us)) / 2, (min(vs) + max(vs)) / 2
-            shape = u * cos - v * sin, u * sin + v * cos, max(us) - min(us), max(vs) - min(vs)
-            cx, cy, w, h = (round(value, 3) for value in shape)
-            return cls(cx, cy, w, h, round(math.degrees(turn), 3) % 360)
+            return min(us), min(vs), max(us), max(vs)
 
-        return min(map(along, combinations(corners, 2)), key=lambda box: box.area)
+        # The smallest lies along a side or, if the corners are not convex, a diagonal.
+        extents = {turn: extent(turn) for turn in dict.fromkeys(map(turn_of, combinations(corners, 2)))}
+        turn = min(extents, key=lambda turn: _area(*extents[turn]))
+        box, cos, sin = cls.from_bounds(*extents[turn]), math.cos(turn), math.sin(turn)
+        shape = box.cx * cos - box.cy * sin, box.cx * sin + box.cy * cos, box.w, box.h
+        cx, cy, w, h = (round(value, 3) for value in shape)
+        return cls(cx, cy, w, h, round(math.degrees(turn), 3) % 360)
 
     @classmethod
     def around(cls, points: Sequence[Point]) -> Self:
@@ -92,3 +98,7 @@ class Box:
         return Box(
             *(round(float(value), 2) + 0.0 for value in (self.cx, self.cy, self.w, self.h, self.angle))
         )
+
+
+def _area(left: float, top: float, right: float, bottom: float) -> float:
+    return (right - left) * (bottom - top)
