@@ -36,6 +36,7 @@ def test_the_file_is_valid_without_an_env_file_and_publishes_only_the_web_port()
     assert {
         name: service["ports"][0]["host_ip"] for name, service in found.items() if "ports" in service
     } == {"web": "127.0.0.1"}
+    assert found["web"]["environment"]["REA_TRUSTED_PROXIES"] == "172.16.0.0/12"
     assert found["batch"]["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
 
 
