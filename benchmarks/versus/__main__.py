@@ -53,7 +53,8 @@ class Table:
 
     def time_bulk[Result](self, title: str, product: Product, call: Callable[[], Result]) -> Result:
         """With the most memory that any one of the product's processes held meanwhile."""
-        peak, processes = 0, [psutil.Process(pid) for pid in product.pids]
+        peak, parents = 0, [psutil.Process(pid) for pid in product.pids]
+        processes = [*(parent, *parent.children()) for parent in parents]
         with ThreadPoolExecutor(1) as pool:
             timing = pool.submit(self.time, title, product, [call])
             while not timing.done():
