@@ -4,7 +4,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI
-from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
 
 from rea.accounts import routes as accounts
 from rea.annotations import routes as annotations
@@ -91,8 +91,10 @@ def create_app(installation: Installation) -> FastAPI:
     app = create_api()
     app.state.installation = installation
     app.router.default = Frontend(bundled("frontend/dist"))
+    # Downloads go as they are: with a length, they show their progress and can be resumed.
+    unpacked = (*DEFAULT_EXCLUDED_CONTENT_TYPES, "application/octet-stream")
     # From the innermost out.
-    app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=3)
+    app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=1, exclude_content_types=unpacked)
     app.add_middleware(Guard)
     app.add_middleware(RequestLog)
     app.add_middleware(SecurityHeaders)

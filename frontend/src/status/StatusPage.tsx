@@ -101,7 +101,8 @@ function Queues({ queues }: Pick<Status, "queues">) {
     </Table.Td>
   );
   return (
-    <Table aria-label="Queues">
+    // The page may hold nothing else to focus, and a keyboard could then not scroll it.
+    <Table aria-label="Queues" tabIndex={0}>
       <Table.Thead>
         <Table.Tr>
           <Table.Th>Queue</Table.Th>
