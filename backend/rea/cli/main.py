@@ -27,9 +27,15 @@ app.add_typer(accounts.tokens, name="token")
 
 def main() -> None:
     gc.set_threshold(50_000)  # At the usual 2,000, looking for cycles takes a tenth of an import or export.
-    atexit.register(gc.freeze)  # Else a last sweep over every loaded class takes a fifth of a short command.
+    atexit.register(_skip_the_last_collection)
     logs.configure("text", "warning")
     try:
         app(prog_name="rea")
     except (ReaError, OSError) as error:
         sys.exit(f"Error: {error}")
+
+
+def _skip_the_last_collection() -> None:
+    """It takes a fifth of a short command. But without it, torch's compiler prints pages about leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
