@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from itertools import count
 from types import SimpleNamespace
@@ -18,9 +18,13 @@ from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 from sqlalchemy import select
 
+from rea.accounts import service as accounts
+from rea.accounts.passwords import hash_password
 from rea.api.app import create_api
 from rea.assist import routes as assist
 from rea.datasets import sample
+from rea.jobs.presence import present
+from rea.jobs.roles import Role
 from rea.jobs.tables import Job, JobKind, Queue
 from rea.training.tables import Round
 from rea.training.variant import ModelKind, Variant
@@ -123,6 +127,8 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
     installation, monkeypatch, connect, ids, work
 ):
     root = Referee(connect("root", is_admin=True))
+    with installation.db.write() as session:
+        accounts.find_user(session, "root").password_hash = hash_password("correct horse")
     monkeypatch.setattr(sample, "create", lambda *_: ids["project_id"])  # Drawing it takes seconds.
     worker_meanwhile = SimpleNamespace(sleep=lambda _: work(*OFFLINE), monotonic=time.monotonic)
     monkeypatch.setattr(assist, "time", worker_meanwhile)
@@ -146,7 +152,9 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
                 f"{request} {content!r:.600}\n  {getattr(fault, 'message', repr(fault)):.700}",
             )
 
-    with StandInEndpoint() as endpoint:
+    with StandInEndpoint() as endpoint, ExitStack() as workers:
+        for role in Role:  # Else the strict health check would rightly answer 503.
+            workers.enter_context(present(installation.settings.data_dir, role, "stand-in"))
         for some in cases().values():
             for number, case in enumerate(some):
                 real = ids | {"name": f"Name {next(names)}", "box": box(120, 380)} if number % 2 else ids
