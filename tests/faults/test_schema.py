@@ -1,6 +1,7 @@
 """Schemathesis calls every route, with good and bad input, on a project that has one of everything."""
 
 import json
+import math
 import os
 import time
 from contextlib import ExitStack, suppress
@@ -40,6 +41,8 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
+IN_A_QUERY = {str: ["a\0b"], int: [2**63], float: [math.nan, 1e308]}
+IN_A_BODY = IN_A_QUERY | {str: ["a\0b", "a\ud800"]}
 OFFLINE = [kind for kind in JobKind if kind.queue not in {Queue.LANGUAGE, Queue.TRAINING}]
 
 
@@ -87,6 +90,17 @@ def replaced(value, real):
     return {k: real[k] if type(v) is type(real.get(k, ...)) else replaced(v, real) for k, v in value.items()}
 
 
+def spoiled(value, awkward, place=()):
+    """Copies, each with one value that databases choke on, and the place of it. Chance seldom draws these."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from ((at, value | {key: bad}) for at, bad in spoiled(item, awkward, (*place, key)))
+    elif isinstance(value, list) and value:
+        yield from ((at, [bad, *value[1:]]) for at, bad in spoiled(value[0], awkward, place))
+    else:
+        yield from (((*place, repr(bad)), bad) for bad in awkward.get(type(value), ()))
+
+
 def filled_in(case, ids, real):
     path = {k: ids.get(k, str(uuid4())) if k.endswith("_id") else v for k, v in case.path_parameters.items()}
     query, body = replaced(case.query, real), replaced(case.body, real)
@@ -132,7 +146,7 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
     monkeypatch.setattr(sample, "create", lambda *_: ids["project_id"])  # Drawing it takes seconds.
     worker_meanwhile = SimpleNamespace(sleep=lambda _: work(*OFFLINE), monotonic=time.monotonic)
     monkeypatch.setattr(assist, "time", worker_meanwhile)
-    faults, reached, names = {}, set(), count()
+    faults, reached, tried, names = {}, set(), set(), count()
 
     def call(case):
         case.body = replaced(case.body, {"base_url": endpoint.url})  # No call goes to a made-up address.
@@ -146,11 +160,22 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
             reply = root.client.request(**request, content=content)
             case.validate_response(reply, checks=CHECKS)
             reached.update([case.operation.label] * reply.is_success)
+            return reply.status_code != 422
         except (Exception, FailureGroup) as fault:
             faults.setdefault(
                 case.operation.label,
                 f"{request} {content!r:.600}\n  {getattr(fault, 'message', repr(fault)):.700}",
             )
+
+    def call_spoiled(case):
+        for part, awkward in (("query", IN_A_QUERY), ("body", IN_A_BODY)):
+            good = getattr(case, part)
+            for place, bad in spoiled(good, awkward, (case.operation.label, part)):
+                if place not in tried:
+                    tried.add(place)
+                    setattr(case, part, bad)
+                    call(case)
+            setattr(case, part, good)
 
     with StandInEndpoint() as endpoint, ExitStack() as workers:
         for role in Role:  # Else the strict health check would rightly answer 503.
@@ -158,7 +183,9 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
         for some in cases().values():
             for number, case in enumerate(some):
                 real = ids | {"name": f"Name {next(names)}", "box": box(120, 380)} if number % 2 else ids
-                call(filled_in(case, ids, real if number % 4 < 3 else {}))
+                case = filled_in(case, ids, real if number % 4 < 3 else {})
+                if call(case):
+                    call_spoiled(case)
             work(*OFFLINE)
 
     with installation.db.read() as session:
