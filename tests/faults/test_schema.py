@@ -192,4 +192,5 @@ def test_no_request_gets_a_server_error_or_a_reply_that_breaks_the_schema(
         crashed = session.scalars(select(Job).where(Job.message.contains("log has the details")))
         faults |= {job.kind: f"{job.arguments}\n  {job.message}" for job in crashed}
     assert not faults, "\n".join(f"{label}: {fault}" for label, fault in faults.items())
+    assert tried
     assert len(reached) > 0.6 * len(cases())
