@@ -37,7 +37,7 @@ from tests.support.words import write_text_encoder
 # These are only parsed, and this is why.
 NOT_RUN = {
     r"^docker compose ": "It needs Docker. test_compose.py runs the services' commands.",
-    r"^make ": "It is what runs the tests.",
+    r"^make |\bpytest ": "It is what runs the tests.",
     r"^pip ": "test_packaging.py builds a wheel and installs it.",
     r"\brea (serve|worker)\b": "It does not end. test_proxy.py and test_compose.py start it.",
     r"--preset full|DOTA/|RefAerial/": "It needs a GPU and the papers' data sets.",
@@ -78,6 +78,8 @@ def test_a_command_that_is_not_run_here_parses(line, tmp_path, monkeypatch):
             assert {"".join(name) for name in named} <= services.keys()
         case ["make", target, *_]:
             assert f"\n{target}:" in (ROOT / "Makefile").read_text()
+        case ["pytest" | ".venv/bin/pytest", *arguments]:
+            assert all((ROOT / word).exists() for word in arguments if word.startswith("tests"))
         case ["python" | ".venv/bin/python", "-m", module, *_]:
             assert find_spec(module)
         case words:

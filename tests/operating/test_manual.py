@@ -44,7 +44,7 @@ def test_the_commands_options_files_and_variables_that_it_names_exist(page):
         if re.fullmatch(r"(backend|worker|frontend/src|tests|benchmarks|migrations)/[\w./-]+", text):
             unknown += [text] * (not (ROOT / text).exists())
         names = set(re.findall(r"REA_\w+[A-Z]\b", text))
-        unknown += names - VARIABLES - {"REA_HOST", "REA_PORT", "REA_TEST_DATA"}
+        unknown += names - VARIABLES - {"REA_HOST", "REA_PORT", "REA_TEST_DATA", "REA_FUZZ_ROUNDS"}
     assert unknown == []
 
 
