@@ -34,6 +34,10 @@ def pytest_collection():
         gc.enable()
 
 
+def pytest_unconfigure():
+    gc.unfreeze()  # Or Triton reports its objects as leaked.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _cheap_installations():
     """In this process, passwords hash at the least cost, and each SQL statement is compiled only once."""
