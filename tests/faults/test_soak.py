@@ -21,7 +21,7 @@ from tests.support.services import wait_for
 
 KILLS = int(os.environ.get("SOAK_KILLS", 0))  # By default, each process once.
 SEED = int(os.environ.get("SOAK_SEED", 1))
-VARIABLES = {"STAND_IN_SECONDS": "0.5", "REA_JOB_LEASE_SECONDS": "6", "REA_WEB_PROCESSES": "1"}
+VARIABLES = {"STAND_IN_SECONDS": "0.2", "REA_JOB_LEASE_SECONDS": "6", "REA_WEB_PROCESSES": "1"}
 
 
 class Shift:
