@@ -56,7 +56,8 @@ class Split(StrEnum):
 class Input(BaseModel):
     """A request's body. A misspelt field is an error, never a silent default."""
 
-    model_config = ConfigDict(extra="forbid")
+    # Any limit makes pydantic read a text as UTF-8, and so refuse half of a surrogate pair.
+    model_config = ConfigDict(extra="forbid", str_min_length=0)
 
 
 class Output(BaseModel):
