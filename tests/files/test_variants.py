@@ -37,7 +37,6 @@ VARIANTS = {
         if suffix == ".txt"
         else re.sub(r'([\d"\]}])(\n\t*[\]}])', r"\1,\2", spread(text, suffix))
     ),
-    "decomposed accents": lambda text, _: text.replace("\\u00e9", "e\\u0301").replace("&#233;", "e&#769;"),
     "string ids": lambda text, _: _ID.sub(r'\1"\2"', text),
     "ids from 0": lambda text, _: _ID.sub(lambda match: f"{match[1]}{int(match[2]) - 1}", text),
     "Windows paths": lambda text, suffix: text.replace(

@@ -10,7 +10,6 @@ from itertools import islice
 from struct import Struct
 from tempfile import SpooledTemporaryFile
 from typing import Any
-from unicodedata import normalize
 
 import msgspec
 from pydantic import TypeAdapter, ValidationError
@@ -181,10 +180,6 @@ class Collector:
                 f"Its sentence is over the limit of {limits.EXPRESSION_CHARACTERS:,} characters.", line
             )
             return
-        if not text.isascii():  # macOS may save é as two characters.
-            if span and 0 <= span[0] < span[1] <= len(text):
-                span = len(normalize("NFC", text[: span[0]])), len(normalize("NFC", text[: span[1]]))
-            text = normalize("NFC", text)
         try:
             clean = _SENTENCE.validate_python(text)
         except ValidationError as error:
