@@ -17,7 +17,7 @@ test: setup ## Set everything up, then lint, type-check and test.
 
 suites: setup
 	$(NPM) test
-	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -172,4 +172,7 @@ class Ours:
 def _accepting(row: dict[str, Any]) -> object:
     shown = ("box", "category_id") if row["kind"] == "region" else ("text", "target_ids")
     before = {field: row[field] for field in (*shown, "status")}
-    return {"kind": row["kind"], "id": row["id"], "before": before, "after": before | {"status": "accepted"}}
+    after = before | {"status": "accepted"}
+    if flag := row.get("flag"):
+        before["confirmed"], after["confirmed"] = row["confirmed"], row["confirmed"] + flag["objections"]
+    return {"kind": row["kind"], "id": row["id"], "before": before, "after": after}

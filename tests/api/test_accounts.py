@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 from rea.accounts import service
 from rea.accounts.tables import Credential, Throttle, User
 from rea.db.columns import now
-from tests.team.conftest import one_stack
+from tests.conftest import one_stack
 
 ANA = {"name": "Ana", "password": "correct horse"}
 
@@ -94,7 +94,6 @@ def bearing(client, token):
 
 
 @one_stack
-@one_stack
 def test_a_new_password_needs_the_old_one_and_signs_out_other_browsers(connect, admin):
     other = connect()
     other.post("/api/sign-in", json=ANA).raise_for_status()
@@ -108,7 +107,6 @@ def test_a_new_password_needs_the_old_one_and_signs_out_other_browsers(connect, 
     assert other.post("/api/sign-in", json=ANA | {"password": "battery staple"}).status_code == 200
 
 
-@one_stack
 @one_stack
 def test_a_token_works_until_its_own_user_revokes_it(connect):
     ana = connect("ana")
