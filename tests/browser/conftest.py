@@ -25,7 +25,8 @@ from tests.support.server import PASSWORD, Command, Server
 from tests.support.services import program, wait_for
 from tests.support.stand_ins import StockModels
 
-expect.set_options(timeout=30_000)
+PATIENCE_MS = 60_000  # Beside the soak test, a step can take six times as long as alone.
+expect.set_options(timeout=PATIENCE_MS)
 
 _numbers = count(1)
 
@@ -109,6 +110,7 @@ def page_of(server, browser):
                 base_url=server.url, viewport={"width": 1366, "height": 768}, reduced_motion="reduce"
             )
         )
+        context.set_default_timeout(PATIENCE_MS)
         context.add_cookies(
             [{"name": name, "value": value, "url": server.url} for name, value in user.client.cookies.items()]
         )
