@@ -10,7 +10,7 @@ from rea.annotations.sheet import Sheet
 from rea.images.tables import Image
 from rea.projects.policy import policy_of
 
-_MOST_ROWS = 12_000  # Some 60 MB, with outlines. The latest sheet is kept whatever its size.
+_MOST_ROWS = 12_000  # The latest sheet is kept whatever its size.
 
 
 class Desk:

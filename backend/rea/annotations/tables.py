@@ -2,14 +2,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import Any, Self
+from typing import Self
 from uuid import UUID, uuid7
 
-from sqlalchemy import ARRAY, JSON, ForeignKey, Index, Integer, text
+from sqlalchemy import ARRAY, JSON, ForeignKey, Index, Integer
 from sqlalchemy.orm import Mapped, mapped_column
 
 from rea.annotations.schemas import Change, CheckedBy, Flag
-from rea.db.columns import Base, Json, now
+from rea.db.columns import Base, Json, now, only_where
 from rea.geometry.box import Box, Outline
 from rea.language.meaning import Meaning
 from rea.language.scene import Colours
@@ -26,11 +26,6 @@ class Presence(StrEnum):
     REMOVED = auto()  # By a person, as a rule by undoing its creation.
     # A region while its category is removed; a draft sentence while a target of it is rejected or shelved.
     SHELVED = auto()
-
-
-def _only(condition: str, *, on_sqlite: str | None = None) -> dict[str, Any]:
-    """Makes an index partial. Each index that a row enters costs a large import a twentieth of its time."""
-    return {"postgresql_where": text(condition), "sqlite_where": text(on_sqlite or condition)}
 
 
 class Annotation(Base):
@@ -89,7 +84,9 @@ class Region(Annotation):
     __table_args__ = (
         Index(None, "image_id", "presence"),
         Index("ix_regions_grid", "category_id", "presence", "status", "score", "id", "is_ignore", "image_id"),
-        Index("ix_regions_unwritten", "image_id", **_only("needs_sentence", on_sqlite="needs_sentence = 1")),
+        Index(
+            "ix_regions_unwritten", "image_id", **only_where("needs_sentence", on_sqlite="needs_sentence = 1")
+        ),
     )
 
     category_id: Mapped[int]  # No foreign key: they are dear to check, and a category's row is never deleted.
@@ -189,8 +186,8 @@ class Expression(Annotation):
     __tablename__ = "expressions"
     __table_args__ = (
         Index(None, "image_id", "presence"),
-        Index(None, "corrected_at", **_only("corrected_at IS NOT NULL")),
-        Index(None, "judged_at", **_only("judged_at IS NOT NULL")),
+        Index(None, "corrected_at", **only_where("corrected_at IS NOT NULL")),
+        Index(None, "judged_at", **only_where("judged_at IS NOT NULL")),
     )
 
     text: Mapped[str]
@@ -272,16 +269,16 @@ class PairEntry(Base):
             "status",
             "image_id",
             "id",
-            **_only("status <> 'accepted'"),
+            **only_where("status <> 'accepted'"),
         ),
         Index("ix_pair_entries_lots", "project_id", "lot", "status", "is_flagged", "judged_by"),
-        Index(None, "project_id", "judged_at", **_only("judged_at IS NOT NULL")),
+        Index(None, "project_id", "judged_at", **only_where("judged_at IS NOT NULL")),
         Index(
             "ix_pair_entries_flagged",
             "project_id",
             "image_id",
             "id",
-            **_only("is_flagged", on_sqlite="is_flagged = 1"),
+            **only_where("is_flagged", on_sqlite="is_flagged = 1"),
         ),
         {"sqlite_with_rowid": False},
     )

@@ -30,7 +30,9 @@ async def _storage(request: Request) -> Storage:
 
 
 async def _desk(request: Request) -> Desk:
-    return _desks.setdefault(await _db(request), Desk())
+    if (db := await _db(request)) not in _desks:
+        _desks[db] = Desk()
+    return _desks[db]
 
 
 async def _user(request: Request) -> User:

@@ -5,7 +5,7 @@ from enum import Enum as PythonEnum
 from typing import Any, TypeForm
 
 from pydantic import TypeAdapter
-from sqlalchemy import DateTime, Dialect, Double, Enum, MetaData, Text, TypeDecorator, bindparam
+from sqlalchemy import DateTime, Dialect, Double, Enum, MetaData, Text, TypeDecorator, bindparam, text
 from sqlalchemy.orm import DeclarativeBase
 
 
@@ -77,6 +77,11 @@ def assign(row: Base, **values: object) -> None:
     for name, value in values.items():
         if getattr(row, name) != value:
             setattr(row, name, value)
+
+
+def only_where(condition: str, *, on_sqlite: str | None = None) -> dict[str, Any]:
+    """Makes an index partial, so that fewer rows pay for it. Queries must state its condition literally."""
+    return {"postgresql_where": text(condition), "sqlite_where": text(on_sqlite or condition)}
 
 
 # Ids appear in addresses and histories, so SQLite must never hand one out again.

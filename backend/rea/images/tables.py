@@ -1,11 +1,10 @@
 from datetime import UTC, datetime
 from enum import StrEnum, auto
-from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from rea.db.columns import FRESH_IDS, Base, Json, now
+from rea.db.columns import FRESH_IDS, Base, Json, now, only_where
 from rea.geometry.box import Box
 from rea.geometry.georeference import Georeference
 from rea.images.conditions import Condition, Conditions, overlaid
@@ -14,11 +13,6 @@ from rea.language.scene import Patch, WeakDetection
 from rea.terms import Split
 
 PURGED = datetime(1970, 1, 1, tzinfo=UTC)  # As a time of deletion, it says that an owner wants it gone now.
-
-
-def _only(condition: str) -> dict[str, Any]:
-    """Makes an index partial."""
-    return dict.fromkeys(["sqlite_where", "postgresql_where"], text(condition))
 
 
 class Flight(Base):
@@ -71,15 +65,15 @@ class Image(Base):
         UniqueConstraint("project_id", "export_key"),
         Index(None, "project_id", "id"),
         Index(None, "sha256"),
-        Index(None, "deleted_at", **_only("deleted_at IS NOT NULL")),
+        Index(None, "deleted_at", **only_where("deleted_at IS NOT NULL")),
         Index(None, "flight_id", "duplicate_of", "id"),
         Index(None, "project_id", "drafting", "id"),
         Index(None, "project_id", "enriching", "id"),
-        Index(None, "project_id", "rank", **_only("rank >= 0")),
-        Index(None, "project_id", "most_confident", **_only("open_pairs > 0")),
-        Index(None, "project_id", "least_confident", **_only("open_pairs > 0")),
-        Index("ix_images_open", "project_id", "id", **_only("open_pairs > 0")),
-        Index(None, "duplicate_of", **_only("duplicate_of IS NOT NULL")),
+        Index(None, "project_id", "rank", **only_where("rank >= 0")),
+        Index(None, "project_id", "most_confident", **only_where("open_pairs > 0")),
+        Index(None, "project_id", "least_confident", **only_where("open_pairs > 0")),
+        Index("ix_images_open", "project_id", "id", **only_where("open_pairs > 0")),
+        Index(None, "duplicate_of", **only_where("duplicate_of IS NOT NULL")),
         FRESH_IDS,
     )
 

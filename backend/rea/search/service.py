@@ -183,17 +183,16 @@ def _with_images(session: Session, hits: _Hits, ids: Sequence[UUID]) -> list[tup
             row,
             {
                 "id": row.id,
-                "image_id": image.id,
-                "image_name": image.name,
-                "crop_url": image.crop_url,
-                "thumbnail_url": image.thumbnail_url,
+                "image_id": row.Image.id,
+                "image_name": row.Image.name,
+                "crop_url": row.Image.crop_url,
+                "thumbnail_url": row.Image.thumbnail_url,
                 "status": row.status,
                 "authorship": row.authorship,
                 "referee_name": row.name,
             },
         )
         for row in session.execute(hits, {"ids": ids}).all()
-        for image in [row.Image]
     ]
 
 
